@@ -10,7 +10,9 @@ spec:
   - server: https://kubernetes.default.svc
     namespace: shop-pr-*
   clusterResourceWhitelist:
-  - {group: "", kind: Namespace}
+  # With no name, a pull request could list production's Namespace, and closing it would delete that.
+  # The field needs Argo CD 3.3.
+  - {group: "", kind: Namespace, name: "shop-pr-*"}
   namespaceResourceWhitelist:
   - {group: "", kind: ConfigMap}
   - {group: "", kind: Secret}

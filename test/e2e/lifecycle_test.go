@@ -33,7 +33,9 @@ func newWorld(t *testing.T, version stack.Version, sidecarFlags ...string) *worl
 	w.shop.Serve()
 	w.sidecar = w.server.StartSidecar(t, sidecarFlags...)
 	w.StartControllers(t, version)
-	w.Apply(t, w.local(stack.ReadFile(t, "examples/shop/project.yaml")))
+	// These versions have no name on a project's entries.
+	project := strings.Replace(stack.ReadFile(t, "examples/shop/project.yaml"), `, name: "shop-pr-*"`, "", 1)
+	w.Apply(t, w.local(project))
 	return w
 }
 

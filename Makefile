@@ -38,10 +38,10 @@ lint:
 generate:
 	hack/tools.sh protoc
 	go run ./hack/generate
-	table=$$(cd hack/schemagen && go run .) && echo "$$table" >internal/schema/table.txt
+	table=$$(cd hack/schemagen && go run .) && echo "$$table" >internal/manifest/schema/table.txt
 	protoc --plugin="$$(go tool -n protoc-gen-go)" --plugin="$$(go tool -n protoc-gen-go-grpc)" \
 	  --go_out=paths=source_relative:. --go-grpc_out=paths=source_relative:. \
-	  internal/cmpserver/pluginpb/plugin.proto internal/remote/askpasspb/askpass.proto
+	  internal/server/pluginpb/plugin.proto internal/external/remote/askpasspb/askpass.proto
 
 e2e: build
 	hack/tools.sh argocd-v2 argocd-v3 redis-server etcd kube-apiserver kube-controller-manager kustomize helm sshd python3-yaml

@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/textfile"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
 //go:embed plugin.yaml

@@ -1,4 +1,4 @@
-// Schemagen prints internal/schema/table.txt from the Go types of Kubernetes and kustomize.
+// Schemagen prints internal/manifest/schema/table.txt from the Go types of Kubernetes and kustomize.
 // It is a module of its own so that the product does not link them.
 package main
 

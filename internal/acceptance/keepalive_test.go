@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/cmpserver/pluginpb"
+	"github.com/kustomize-preview/kustomize-preview/internal/server/pluginpb"
 )
 
 // On gRPC's defaults a server drops a client at its fourth ping, and no client pings more often than this.

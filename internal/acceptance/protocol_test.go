@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/cmpserver/pluginpb"
+	"github.com/kustomize-preview/kustomize-preview/internal/server/pluginpb"
 )
 
 const withMetrics = "--metrics-address=127.0.0.1:0"

@@ -27,7 +27,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/cmpserver/pluginpb"
+	"github.com/kustomize-preview/kustomize-preview/internal/server/pluginpb"
 )
 
 // sidecar is a running serve, with a client.

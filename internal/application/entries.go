@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/suggest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
 )
 
 // Entry is one item of plugin.parameters.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/gitrepo"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 	"github.com/kustomize-preview/kustomize-preview/internal/render"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/process"
-	"github.com/kustomize-preview/kustomize-preview/internal/sandbox"
-	"github.com/kustomize-preview/kustomize-preview/internal/terminal"
-	"github.com/kustomize-preview/kustomize-preview/internal/worker"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
+	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
 const name = "kustomize-preview"

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/plan"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 

@@ -14,13 +14,13 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/scaffold"
-	"github.com/kustomize-preview/kustomize-preview/internal/terminal"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
 func newInit(environ application.Env) *cobra.Command {

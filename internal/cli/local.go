@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/envfile"
-	"github.com/kustomize-preview/kustomize-preview/internal/gitrepo"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/envfile"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 	"github.com/kustomize-preview/kustomize-preview/internal/render"
-	"github.com/kustomize-preview/kustomize-preview/internal/terminal"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
 // local holds the flags of the commands that work in a checkout.

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/render"
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 

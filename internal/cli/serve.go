@@ -13,10 +13,10 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/cmpserver"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
-	"github.com/kustomize-preview/kustomize-preview/internal/metrics"
-	"github.com/kustomize-preview/kustomize-preview/internal/sandbox"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
+	"github.com/kustomize-preview/kustomize-preview/internal/server"
+	"github.com/kustomize-preview/kustomize-preview/internal/server/metrics"
 	"github.com/kustomize-preview/kustomize-preview/plugin"
 )
 
@@ -104,16 +104,16 @@ func (s *serveCommand) run(cmd *cobra.Command, _ []string) (err error) {
 	if err := sandbox.Check(); err != nil && s.Exec == external.Sandboxed {
 		log.Warn("functions will be refused", zap.Error(err))
 	}
-	server := &cmpserver.Server{Config: config, Engine: engine, Log: log, Metrics: metrics.New(engine)}
+	sidecar := &server.Server{Config: config, Engine: engine, Log: log, Metrics: metrics.New(engine)}
 	if s.metricsAddress != "" {
-		endpoint, err := server.Metrics.Listen(s.metricsAddress)
+		endpoint, err := sidecar.Metrics.Listen(s.metricsAddress)
 		if err != nil {
 			return err
 		}
 		defer endpoint.Close()
 		log.Info("serving metrics", zap.String("address", endpoint.Addr))
 	}
-	return server.Serve(cmd.Context(), socket)
+	return sidecar.Serve(cmd.Context(), socket)
 }
 
 func newProbe(environ application.Env) *cobra.Command {
@@ -129,7 +129,7 @@ func newProbe(environ application.Env) *cobra.Command {
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), patience)
 			defer cancel()
-			return cmpserver.Probe(ctx, socket)
+			return server.Probe(ctx, socket)
 		}),
 	}
 	flags.attach(cmd)

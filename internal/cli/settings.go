@@ -13,9 +13,9 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
-	"github.com/kustomize-preview/kustomize-preview/internal/process"
-	"github.com/kustomize-preview/kustomize-preview/internal/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/render"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/process"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 )
 
 func TestWorkersAndMemoryFollowTheContainer(t *testing.T) {

@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/remote"
-	"github.com/kustomize-preview/kustomize-preview/internal/terminal"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
 // The table cuts a longer value; JSON has it whole.

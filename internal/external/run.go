@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/process"
-	"github.com/kustomize-preview/kustomize-preview/internal/sandbox"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 

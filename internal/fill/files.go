@@ -7,8 +7,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
-	"github.com/kustomize-preview/kustomize-preview/internal/textfile"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
 // Kustomization fills a kustomization file. Root is true for the application's own.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/keep"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
 )
 
 // Place is where text stands: a file and line, or a parameter.
@@ -54,12 +54,12 @@ type Filler struct {
 	// OldHosts are those that the hosts parameter replaces. Text that mentions one gets no token.
 	OldHosts []string
 
-	tokens   keep.Tokens
-	slots    []keep.Slot
-	slotOf   map[keep.Slot]int
+	tokens   cache.Tokens
+	slots    []cache.Slot
+	slotOf   map[cache.Slot]int
 	doubtful bool
 
-	markers keep.Tokens
+	markers cache.Tokens
 	unset   []unset
 	uses    []Use
 	written map[string][]write
@@ -79,8 +79,8 @@ func NewScope(variables map[string]string, limits limit.Limits) placeholder.Scop
 func New(options Options) *Filler {
 	return &Filler{
 		scope: NewScope(options.Variables, options.Limits), schemas: options.Schemas, limits: options.Limits, tokenize: options.Tokenize,
-		tokens: keep.NewTokens(), markers: keep.NewTokens(),
-		slotOf: map[keep.Slot]int{}, written: map[string][]write{}, replaced: map[string]bool{}, results: map[string]bool{}, secrets: map[string]bool{},
+		tokens: cache.NewTokens(), markers: cache.NewTokens(),
+		slotOf: map[cache.Slot]int{}, written: map[string][]write{}, replaced: map[string]bool{}, results: map[string]bool{}, secrets: map[string]bool{},
 	}
 }
 
@@ -94,10 +94,10 @@ func (f *Filler) Uses() []Use { return f.uses }
 func (f *Filler) NoteUse(use Use) { f.uses = append(f.uses, use) }
 
 // Slots returns the tokens, and all text that had placeholders.
-func (f *Filler) Slots() (keep.Tokens, []keep.Slot) { return f.tokens, f.slots }
+func (f *Filler) Slots() (cache.Tokens, []cache.Slot) { return f.tokens, f.slots }
 
 // HasTokens reports whether any token stands in for a value.
-func (f *Filler) HasTokens() bool { return (&keep.Build{Slots: f.slots}).HasTokens() }
+func (f *Filler) HasTokens() bool { return (&cache.Build{Slots: f.slots}).HasTokens() }
 
 // StopTokens is for a feature with which kustomize could look inside a value. Tokens given out before spoil the build.
 func (f *Filler) StopTokens() {
@@ -106,10 +106,10 @@ func (f *Filler) StopTokens() {
 	}
 }
 
-// Spoiled returns keep.ErrDoubt once the build has to start again without tokens.
+// Spoiled returns cache.ErrDoubt once the build has to start again without tokens.
 func (f *Filler) Spoiled() error {
 	if f.doubtful {
-		return keep.ErrDoubt
+		return cache.ErrDoubt
 	}
 	return nil
 }
@@ -128,7 +128,7 @@ func (f *Filler) Produced(match func(string) bool) bool {
 type Role struct {
 	// Steers is true when the text directs the build, so that an unset variable in it is always an error.
 	Steers bool
-	Class  keep.Class
+	Class  cache.Class
 	Secret bool
 }
 
@@ -191,12 +191,12 @@ func (f *Filler) expand(text string, role Role, locate func(offset int) Place) (
 }
 
 // record notes what the build depends on, and swaps the value for a token where it may.
-func (f *Filler) record(source string, class keep.Class, result *filled, hasUnset bool) {
-	slot := keep.Slot{Source: source, Value: result.Value}
+func (f *Filler) record(source string, class cache.Class, result *filled, hasUnset bool) {
+	slot := cache.Slot{Source: source, Value: result.Value}
 	if hasUnset {
-		slot = keep.Slot{Source: source, Unset: true}
+		slot = cache.Slot{Source: source, Unset: true}
 	} else if f.tokenize && result.Cast == placeholder.CastNone && class.Admits(result.Text, f.OldHosts) {
-		slot, result.token = keep.Slot{Source: source, Class: class}, true
+		slot, result.token = cache.Slot{Source: source, Class: class}, true
 	}
 	index, seen := f.slotOf[slot]
 	if !seen {

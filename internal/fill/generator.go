@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/keep"
-	"github.com/kustomize-preview/kustomize-preview/internal/textfile"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
 // Generator says how a ConfigMap or Secret generator's sources are filled.
@@ -38,7 +38,7 @@ func (f *Filler) Text(file string, data []byte, generator Generator) ([]byte, er
 	}
 	role := Role{Secret: generator.Secret}
 	if utf8.Valid(data) {
-		role.Class = keep.Text
+		role.Class = cache.Text
 	}
 	line, seen := 1, 0
 	result, err := f.expand(text, role, func(offset int) Place {
@@ -56,7 +56,7 @@ func (f *Filler) EnvFile(file string, data []byte, generator Generator) (rest []
 	if textfile.IsUTF16(data) {
 		data = textfile.Clean(data)
 	}
-	role := Role{Secret: generator.Secret, Class: keep.Text}
+	role := Role{Secret: generator.Secret, Class: cache.Text}
 	for i, whole := range strings.SplitAfter(string(data), "\n") {
 		line := strings.TrimSuffix(strings.TrimSuffix(whole, "\n"), "\r")
 		if i == 0 {

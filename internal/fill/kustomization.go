@@ -5,9 +5,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/keep"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
 // lowered matches as kustomize does, which takes a field's name in any letter case.
@@ -35,16 +35,16 @@ func (w *walker) kustomization(root bool) error {
 		case path.Is("generators.* transformers.* validators.*"):
 			at.Steers, at.nested = true, func(inner *walker) error { return inner.resource(inner.doc.root, true) }
 		case path.Is("configmapgenerator.*.literals.* secretgenerator.*.literals.*"):
-			at.literal, at.Class, at.Secret = true, keep.Text, path[0] == "secretgenerator"
+			at.literal, at.Class, at.Secret = true, cache.Text, path[0] == "secretgenerator"
 			at.spare = sparesOutput(field(parents[2], "options")) || sparesOutput(field(parents[0], "generatorOptions"))
 		case path.Is("commonlabels.* labels.*.pairs.*"):
-			at.Class = keep.Text
+			at.Class = cache.Text
 		case path.Is("commonannotations.*"):
 			at.Class = ClassOfAnnotation(exact[1])
 		case path.Is("images.*.newtag"):
-			at.Class = keep.Tag
+			at.Class = cache.Tag
 		case path.Is("namespace") && root:
-			at.Class = keep.Namespace
+			at.Class = cache.Namespace
 		case path.Is("namespace nameprefix namesuffix images.*.newname images.*.digest **.options.*.* generatoroptions.*.*"):
 		default:
 			at.Steers = true

@@ -6,9 +6,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/keep"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
 // The names that users write.
@@ -77,7 +77,7 @@ func leaf(fields *schema.Node, kind string, path manifest.Path) site {
 }
 
 // classOf lists the fields that kustomize carries without looking into them.
-func classOf(kind string, path manifest.Path, typ schema.Type) keep.Class {
+func classOf(kind string, path manifest.Path, typ schema.Type) cache.Class {
 	switch {
 	case path.Is("**.metadata.annotations.*"):
 		return ClassOfAnnotation(path[len(path)-1])
@@ -85,24 +85,24 @@ func classOf(kind string, path manifest.Path, typ schema.Type) keep.Class {
 		kind == "Service" && typ == schema.String && path.Is("spec.selector.*"),
 		kind == "ConfigMap" && typ == schema.String && path.Is("data.*"),
 		kind == "Secret" && typ == schema.String && path.Is("stringData.*"):
-		return keep.Text
+		return cache.Text
 	case !path.Is("**.args.* **.command.* spec.rules.*.host spec.tls.*.hosts.* spec.hostnames.* spec.dnsNames.*"):
-		return keep.Pinned
+		return cache.Pinned
 	case typ == schema.String:
-		return keep.Text
+		return cache.Text
 	default:
-		return keep.Word
+		return cache.Word
 	}
 }
 
 // ClassOfAnnotation pins those that direct kustomize or us, and those that kustomize treats as references.
-func ClassOfAnnotation(key string) keep.Class {
+func ClassOfAnnotation(key string) cache.Class {
 	domain, name, _ := strings.Cut(key, "/")
 	if strings.HasSuffix(domain, "config.kubernetes.io") || strings.HasSuffix(domain, "config.k8s.io") ||
 		domain == "kustomize-preview" || strings.HasSuffix(name, "-secret") || strings.HasSuffix(name, "-configmap") {
-		return keep.Pinned
+		return cache.Pinned
 	}
-	return keep.Text
+	return cache.Text
 }
 
 // settings fills YAML that directs the build and is no resource.
@@ -116,7 +116,7 @@ type Target struct{ APIVersion, Kind string }
 
 // NewTarget reads a patch's target. Its kind may be a pattern, which tells nothing.
 func NewTarget(group, version, kind string) Target {
-	if !keep.IsWord(kind) || strings.ContainsAny(kind, ".*") {
+	if !cache.IsWord(kind) || strings.ContainsAny(kind, ".*") {
 		return Target{}
 	}
 	if group == "" {

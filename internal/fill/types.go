@@ -12,10 +12,10 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/keep"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
 )
 
 var (
@@ -28,7 +28,7 @@ type write struct {
 	filled
 	quoted bool
 	shape  string
-	class  keep.Class
+	class  cache.Class
 	// given is the value as it was handed to kustomize.
 	given any
 }
@@ -187,8 +187,8 @@ func (f *Filler) settle(fields *schema.Node, path manifest.Path, value any) (any
 		if done.shape != here || !isString && done.given != value {
 			continue
 		}
-		if done.token && typ != schema.String && (typ != schema.Unknown || done.class != keep.Word && !isStringByName(path)) {
-			return value, keep.ErrDoubt
+		if done.token && typ != schema.String && (typ != schema.Unknown || done.class != cache.Word && !isStringByName(path)) {
+			return value, cache.ErrDoubt
 		}
 		wanted, problem := done.as(typ, path)
 		if problem != "" {

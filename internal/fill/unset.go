@@ -11,7 +11,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/suggest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
 )
 
 const mostPlacesShown = 5

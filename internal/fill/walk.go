@@ -7,9 +7,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/keep"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
 var plainForm = regexp.MustCompile(`^[A-Za-z0-9][\w ./%@:+=-]*$`)
@@ -135,7 +135,7 @@ func (w *walker) scalar(node *yaml.Node, at site) error {
 		w.setString(node, result.Text)
 	}
 	// Kustomize types a patch's scalar by the quotes of the one that it replaces, and those depend on the value.
-	if at.Class != keep.Pinned && at.target != nil && w.keysSteer && node.Tag != yaml.NodeTagString && node.Tag != yaml.NodeTagNull {
+	if at.Class != cache.Pinned && at.target != nil && w.keysSteer && node.Tag != yaml.NodeTagString && node.Tag != yaml.NodeTagNull {
 		w.StopTokens()
 	}
 	return err
@@ -174,7 +174,7 @@ func (w *walker) nested(node *yaml.Node, at site) (bool, error) {
 func (w *walker) setString(node *yaml.Node, text string) {
 	w.changed = true
 	node.Value, node.Tag = text, yaml.NodeTagString
-	if node.Style != 0 || !keep.IsWord(text) && (!plainForm.MatchString(text) || yaml.IsValueNonString(text)) {
+	if node.Style != 0 || !cache.IsWord(text) && (!plainForm.MatchString(text) || yaml.IsValueNonString(text)) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 }

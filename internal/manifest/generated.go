@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
 // HashLength is the length of the suffix that kustomize gives a generated name.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
 // Object is a resource as decoded JSON. Its numbers are json.Number.

@@ -11,13 +11,13 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/build"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
-	"github.com/kustomize-preview/kustomize-preview/internal/keep"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
+	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
+	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
-	"github.com/kustomize-preview/kustomize-preview/internal/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
-	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 const restTime = 5 * time.Second
@@ -28,7 +28,7 @@ var ErrTimeout = errors.New("not finished")
 // Settings are the operator's choices.
 type Settings struct {
 	external.Settings
-	Build   build.Options
+	Build   kustomize.Options
 	Workers int
 	// CacheSize is the memory for kept builds. With 0, each render is built afresh.
 	CacheSize limit.Size
@@ -42,7 +42,7 @@ type Engine struct {
 	shared   external.Shared
 	scratch  *process.Scratch
 	pool     *worker.Pool
-	cache    *keep.Cache
+	cache    *cache.Cache
 	// rest gives memory back once no render has ended for restTime.
 	rest *time.Timer
 }
@@ -53,7 +53,7 @@ func New(settings Settings) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = os.Stat(build.RecipeScript)
+	_, err = os.Stat(kustomize.RecipeScript)
 	settings.Build.RecipeScript = err == nil
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 	pool := worker.NewPool(scratch.Path, settings.Workers, settings.Warm)
@@ -63,7 +63,7 @@ func New(settings Settings) (*Engine, error) {
 		scratch:  scratch,
 		pool:     pool,
 		rest:     time.AfterFunc(restTime, func() { pool.Shrink(); debug.FreeOSMemory() }),
-		cache:    keep.NewCache(settings.CacheSize, settings.Limits.ReplySize),
+		cache:    cache.NewCache(settings.CacheSize, settings.Limits.ReplySize),
 	}, nil
 }
 

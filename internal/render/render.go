@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/build"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/keep"
+	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
+	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
-	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 // Request is one render.
@@ -54,15 +54,15 @@ func (e *Engine) Render(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	job := build.Job{Path: path.Clean(request.Path), Application: app, Options: e.settings.Build, Limits: e.settings.Limits, Tokenize: e.settings.CacheSize > 0}
+	job := kustomize.Job{Path: path.Clean(request.Path), Application: app, Options: e.settings.Build, Limits: e.settings.Limits, Tokenize: e.settings.CacheSize > 0}
 	scope := fill.NewScope(app.Variables, job.Limits)
 	host := worker.Host{Tree: request.Tree, Unrepeatable: func() {}, Pinned: func() {}}
 
 	var result Result
-	var flight *keep.Flight
+	var flight *cache.Flight
 	if job.Tokenize {
 		start := time.Now()
-		result.Manifests, flight, err = e.cache.Get(ctx, keep.Query{Key: key(job), Origin: app.Origin(), Tree: request.Tree, Scope: scope})
+		result.Manifests, flight, err = e.cache.Get(ctx, cache.Query{Key: key(job), Origin: app.Origin(), Tree: request.Tree, Scope: scope})
 		if result.Stages.Lookup, result.Kept = time.Since(start), err == nil && flight == nil; flight == nil {
 			return result, err
 		}
@@ -70,7 +70,7 @@ func (e *Engine) Render(ctx context.Context, request Request) (Result, error) {
 		host = worker.Host{Tree: flight.Tree(), Unrepeatable: flight.Abandon, Pinned: flight.UsedPinnedRemote}
 	}
 
-	var built build.Result
+	var built kustomize.Result
 	err = e.withWorker(ctx, request.Tree, env.With(app.Variables), &result.Stages, func(w *worker.Worker, session *external.Session) (err error) {
 		host.Session = session
 		built, err = w.Build(ctx, job, host)
@@ -92,7 +92,7 @@ func (e *Engine) Render(ctx context.Context, request Request) (Result, error) {
 
 // key holds all that a build depends on besides what it reads and the values of its placeholders.
 // The cluster's version is not in it: only charts see that, and they are never kept.
-func key(job build.Job) string {
+func key(job kustomize.Job) string {
 	parameters := job.Application.Parameters
 	parameters.Variables = nil
 	text, _ := json.Marshal([]any{job.Path, parameters, slices.Sorted(maps.Keys(job.Application.Variables))}) // Strings always encode.

@@ -1,0 +1,48 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/remote/askpasspb"
+)
+
+// credentials returns git's environment for an address that the operator trusts: the sidecar's own identity
+// (its home, SSH key or agent), and what Argo CD sent under provideGitCreds.
+func (c *Client) credentials(ctx context.Context, address string) (application.Env, error) {
+	env := c.Request.Only("GIT_SSH_COMMAND", "GIT_SSL_").With(c.Environ.Only("HOME", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK", "GIT_SSH", "GIT_SSL_"))
+	header := cmp.Or(c.Request["ARGOCD_GIT_BEARER_AUTH_HEADER"], c.Request["ARGOCD_GIT_AUTH_HEADER"])
+	parsed, err := parse(address)
+	if err != nil || parsed.Scheme == "ssh" {
+		return env, err
+	}
+	if nonce := c.Request["ARGOCD_GIT_ASKPASS_NONCE"]; header == "" && nonce != "" {
+		socket := cmp.Or(c.Request["ARGOCD_ASK_PASS_SOCK"], c.Environ["ARGOCD_ASK_PASS_SOCK"], "/tmp/reposerver-ask-pass.sock")
+		if header, err = askArgoCD(ctx, socket, nonce); err != nil {
+			return nil, fmt.Errorf("asking Argo CD for git credentials at %s (the git-credentials component shares that socket): %w", socket, err)
+		}
+	}
+	if header == "" {
+		return env, nil
+	}
+	return env.With(application.Env{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "http.extraHeader", "GIT_CONFIG_VALUE_0": header}), nil
+}
+
+func askArgoCD(ctx context.Context, socket, nonce string) (string, error) {
+	connection, err := grpc.NewClient("unix:"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		return "", err
+	}
+	defer connection.Close()
+	reply, err := askpasspb.NewAskPassServiceClient(connection).GetCredentials(ctx, &askpasspb.CredentialsRequest{Nonce: nonce})
+	if err != nil {
+		return "", err
+	}
+	return "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(reply.GetUsername()+":"+reply.GetPassword())), nil
+}

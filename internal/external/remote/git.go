@@ -1,0 +1,168 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
+)
+
+const mostRedirects, deepestSubmodule = 5, 8
+
+var (
+	commitForm = regexp.MustCompile(`^[0-9a-f]{40}$`)
+	refForm    = regexp.MustCompile(`^[^-+\s:^~?*\[\\][^\s:^~?*\[\\]*$`)
+	redirected = regexp.MustCompile(`error: 30[12378]`)
+)
+
+// Base is a commit to check out into an empty directory. With Submodules set, it is that checkout's submodules.
+type Base struct {
+	URL, Ref, Dir string
+	Submodules    bool
+}
+
+// Pinned reports whether the base can never change.
+func (b Base) Pinned() bool { return commitForm.MatchString(b.Ref) }
+
+// Clone fetches a base. Git follows no redirect and no submodule by itself, so that the policy sees each URL.
+func (c *Client) Clone(ctx context.Context, base Base) error {
+	if base.Submodules {
+		return c.submodules(ctx, base, 0)
+	}
+	if !refForm.MatchString(base.Ref) {
+		return fmt.Errorf("%s: the ref %q is not a branch, tag or commit; a ref may not start with -", Redact(base.URL), base.Ref)
+	}
+	if err := c.fetchCommit(ctx, base); err != nil {
+		return err
+	}
+	if _, err := c.git(ctx, base.Dir, nil, "checkout", "--quiet", "--detach", "FETCH_HEAD"); err != nil {
+		return fmt.Errorf("checking out %s: %w", Redact(base.URL), err)
+	}
+	if head, err := c.git(ctx, base.Dir, nil, "rev-parse", "HEAD"); base.Pinned() && strings.TrimSpace(head) != base.Ref {
+		return errors.Join(fmt.Errorf("%s: %s is not a commit there; pin the base to a commit's full hash", Redact(base.URL), base.Ref), err)
+	}
+	return nil
+}
+
+func (c *Client) fetchCommit(ctx context.Context, base Base) error {
+	for address, hops := base.URL, 0; ; hops++ {
+		trusted, err := c.Policy.check(address, c.Request[application.VarRepoURL])
+		if err != nil {
+			return err
+		}
+		var credentials application.Env
+		if trusted {
+			if credentials, err = c.credentials(ctx, address); err != nil {
+				return err
+			}
+		}
+		if _, err = c.git(ctx, base.Dir, nil, "init", "--quiet", "--template="); err == nil {
+			_, err = c.git(ctx, base.Dir, credentials, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", address, base.Ref)
+		}
+		if err == nil {
+			return nil
+		}
+		if redirected.MatchString(err.Error()) && hops < mostRedirects {
+			if address, err = c.redirect(ctx, address); err == nil {
+				continue
+			}
+		}
+		if !trusted && strings.Contains(err.Error(), "could not read Username") {
+			return fmt.Errorf("%s is private or does not exist; credentials go only to URL prefixes that the operator lists in --allow-remote", Redact(address))
+		}
+		return fmt.Errorf("fetching %s at %s: %w", Redact(base.URL), base.Ref, err)
+	}
+}
+
+func (c *Client) redirect(ctx context.Context, address string) (string, error) {
+	const refs = "/info/refs"
+	asked, err := url.Parse(strings.TrimSuffix(address, "/") + refs + "?service=git-upload-pack")
+	if err != nil {
+		return "", errors.New("its redirect cannot be followed; use the repository's current URL")
+	}
+	response, err := c.Fetch(ctx, Request{Method: http.MethodGet, URL: asked.String()})
+	if err != nil {
+		return "", err
+	}
+	next, err := asked.Parse(response.Header.Get("Location"))
+	if err != nil || next.String() == asked.String() || !strings.HasSuffix(next.Path, refs) || next.Scheme != "https" && next.Scheme != asked.Scheme {
+		return "", errors.New("its redirect leads to no repository; use the repository's current URL")
+	}
+	next.Path, next.RawPath, next.RawQuery = strings.TrimSuffix(next.Path, refs), "", ""
+	return next.String(), nil
+}
+
+func (c *Client) submodules(ctx context.Context, parent Base, depth int) error {
+	if _, err := os.Lstat(filepath.Join(parent.Dir, ".gitmodules")); err != nil {
+		return nil
+	}
+	if depth > deepestSubmodule {
+		return fmt.Errorf("%s has submodules more than %d deep; add submodules=false to the base's URL", Redact(parent.URL), deepestSubmodule)
+	}
+	listing, err := c.git(ctx, parent.Dir, nil, "config", "--null", "--no-includes", "--blob", "HEAD:.gitmodules", "--list")
+	if err != nil {
+		return fmt.Errorf("reading the submodules of %s: %w", Redact(parent.URL), err)
+	}
+	settings, names := map[string]string{}, map[string]string{}
+	for entry := range strings.SplitSeq(listing, "\x00") {
+		key, value, _ := strings.Cut(entry, "\n")
+		if settings[key] = value; strings.HasSuffix(key, ".path") {
+			names[value] = strings.TrimSuffix(key, ".path")
+		}
+	}
+	// Paths come from the index, which git has checked, and never from .gitmodules alone.
+	index, err := c.git(ctx, parent.Dir, nil, "ls-files", "--stage", "-z")
+	for entry := range strings.SplitSeq(index, "\x00") {
+		fields, dir, _ := strings.Cut(entry, "\t")
+		name := names[dir]
+		if err != nil || !strings.HasPrefix(fields, "160000 ") || name == "" || settings[name+".update"] == "none" {
+			continue
+		}
+		child := Base{URL: resolveSubmodule(parent.URL, settings[name+".url"]), Ref: strings.Fields(fields)[1], Dir: filepath.Join(parent.Dir, dir)}
+		if err = c.Clone(ctx, child); err != nil {
+			return fmt.Errorf("submodule %s: %w", dir, err)
+		}
+		err = c.submodules(ctx, child, depth+1)
+	}
+	return err
+}
+
+func resolveSubmodule(parent, address string) string {
+	if !strings.HasPrefix(address, "./") && !strings.HasPrefix(address, "../") {
+		return address
+	}
+	if match := scpForm.FindStringSubmatch(parent); match != nil {
+		return match[1] + ":" + path.Join(match[2], address)
+	}
+	joined, _ := url.JoinPath(parent, address)
+	return joined
+}
+
+// git runs with no configuration and no identity, unless credentials brings them.
+func (c *Client) git(ctx context.Context, dir string, credentials application.Env, args ...string) (string, error) {
+	env := c.Environ.Only("PATH", "GIT_SSL_CA", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy").With(application.Env{
+		"HOME": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "https:http:ssh",
+		"GIT_DIR": filepath.Join(dir, ".git"), "GIT_WORK_TREE": dir,
+	}).With(credentials)
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return "", errors.New("git is not installed; add it to the image")
+	}
+	cmd := exec.Command(program, append([]string{"-c", "http.followRedirects=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "maintenance.auto=false"}, args...)...)
+	cmd.Dir, cmd.Env = dir, env.List()
+	out, err := c.Supervisor.Run(ctx, cmd, nil)
+	if exit, ok := errors.AsType[*process.ExitError](err); ok {
+		err = errors.New(Redact(exit.Stderr))
+	}
+	return string(out), err
+}

@@ -1,0 +1,58 @@
+package kustomize
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+)
+
+const longestForeignText = 1500
+
+var (
+	// Kustomize wraps an error once for each directory on the way down. Only the last one tells the user anything.
+	descent = regexp.MustCompile(`(?s)^.*(?:recursed accumulation of path|recursed merging from path|couldn't make target for path) '([^']*)': `)
+	noise   = regexp.MustCompile(`accumulating (resources|components): |accumulateDirectory: "|accumulation err='|: '[^']*' must resolve to a file'|` +
+		`loading generator plugins: |failed to load generator: |loading KV pairs: |merging from generator &\{[^}]*\}: `)
+	goID = regexp.MustCompile(`(?:id )?resid\.ResId\{Gvk:resid\.Gvk\{[^}]*Kind:"([^"]*)"[^}]*\}, Name:"([^"]*)", Namespace:"[^"]*"\}`)
+	// This quotes the resources as JSON, whose keys are sorted.
+	conflict = regexp.MustCompile(`(?s)namespace transformation produces ID conflict: .*?"kind":"(\w+)","metadata":.*?"name":"([^"]*)".*`)
+	// These quote whole resources or configurations, which may be secret.
+	dumps = regexp.MustCompile("(?s) with config: `.*`|\\[patch: \".*\"\\]|literal sources \\[.*\\]:|:? ?node contents:.*|: nodes unequal:.*| in object .*|" +
+		`(\\n|\n)\*\*\*\* Too many.*|map\[string\]interface \{\}\{.*\}|, found \d+ in \[.*| in(\\n|\n).*`)
+)
+
+// kustomizeError is a failure that kustomize reported, whose cause we do not know.
+type kustomizeError string
+
+func (e kustomizeError) Error() string { return string(e) }
+
+func withoutDumps(text string) string { return dumps.ReplaceAllString(text, "") }
+
+// explain shortens kustomize's error.
+func (s *session) explain(err error) error {
+	text := goID.ReplaceAllString(withoutDumps(err.Error()), "$1/$2")
+	remedy := "rename or remove one"
+	if s.ownNamespace != "" {
+		remedy = "the parameter ownNamespace puts everything there, so " + remedy
+	}
+	text = conflict.ReplaceAllString(text, "two resources become $1/$2 in one namespace; "+remedy)
+	text = strings.Replace(text, "unable to parse SM or JSON patch from ", "a patch is neither a list of JSON operations nor a resource with a kind and metadata.name ", 1)
+	if match := descent.FindStringSubmatch(text); match != nil {
+		text = match[1] + ": " + text[len(match[0]):]
+	}
+	text = strings.ReplaceAll(noise.ReplaceAllString(text, ""), "accumulating resources from ", "")
+	return kustomizeError(manifest.Shorten(s.filler.Redact(s.display(text)), longestForeignText))
+}
+
+// foreign makes another program's words fit to show: no secrets, no paths of ours, and only their start and end.
+func (s *session) foreign(text string) string {
+	heading, rest, more := strings.Cut(s.display(text), "\n")
+	if !more {
+		return manifest.Shorten(heading, longestForeignText)
+	}
+	if rest = s.filler.Redact(rest); len(rest) > longestForeignText {
+		rest = "..." + strings.ToValidUTF8(rest[len(rest)-longestForeignText:], "")
+	}
+	return heading + "\n" + rest
+}

@@ -1,0 +1,126 @@
+package kustomize
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
+)
+
+var (
+	gitMarker = regexp.MustCompile(`^[^?]*?//[^?]*(//|\.git(/|\?|$)|/_git/)|^https://github\.com/[^?]*\?(.*&)?(ref|version)=`)
+	fileName  = regexp.MustCompile(`(?i)^[^?]*\.(ya?ml|json)(\?|$)`)
+)
+
+// isPlainlyGit spares a base the request for a file that kustomize tries first.
+func isPlainlyGit(address string) bool {
+	return gitMarker.MatchString(address) && !fileName.MatchString(address)
+}
+
+// canonicalURL returns an address as kustomize will request it.
+func canonicalURL(address string) string {
+	if parsed, err := url.ParseRequestURI(address); err == nil {
+		return parsed.String()
+	}
+	return address
+}
+
+// hostTransport sends each request through the host, which checks it.
+type hostTransport struct{ host Host }
+
+func (t hostTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.host.Fetch(remote.Request{Method: request.Method, URL: request.URL.String(), Header: request.Header})
+	if err != nil {
+		return nil, err
+	}
+	return respond(request, response), nil
+}
+
+func respond(request *http.Request, response remote.Response) *http.Response {
+	return &http.Response{
+		StatusCode: response.Status, Header: response.Header, Request: request,
+		ContentLength: int64(len(response.Body)), Body: io.NopCloser(bytes.NewReader(response.Body)),
+	}
+}
+
+func (s *session) httpClient() *http.Client {
+	return &http.Client{Transport: hostTransport{s.builder.host}}
+}
+
+type statusError struct{ error }
+
+func (s *session) download(address string) ([]byte, error) {
+	response, err := s.httpClient().Get(address)
+	if err != nil {
+		return nil, remote.WithoutURL(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return nil, statusError{fmt.Errorf("%s answered %d %s; check the URL", remote.Redact(address), response.StatusCode, http.StatusText(response.StatusCode))}
+	}
+	return io.ReadAll(response.Body)
+}
+
+// loaderTransport serves kustomize's own requests for remote files, filled.
+type loaderTransport struct{ builder *Builder }
+
+func (t loaderTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	t.builder.mutex.Lock()
+	defer t.builder.mutex.Unlock()
+	content, err := t.builder.current.readRemote(request.URL.String())
+	if err != nil {
+		return nil, err
+	}
+	return respond(request, remote.Response{Status: http.StatusOK, Body: content}), nil
+}
+
+var errNoFile = errors.New("it is no file")
+
+func (s *session) readRemote(address string) ([]byte, error) {
+	if s.failure != nil {
+		return nil, s.failure
+	}
+	address, alias := s.splitAlias(address)
+	key := contentKey{address, s.claimOf(address, alias)}
+	if content, known := s.contents[key]; known {
+		return content, nil
+	}
+	if _, claimed := s.claims[address]; !claimed && alias == "" && isPlainlyGit(address) {
+		return nil, errNoFile
+	}
+	data, err := s.download(address)
+	// A resource's URL that gives no file may yet be a git base, which kustomize tries next.
+	_, refused := errors.AsType[statusError](err)
+	if key.claim.as == asResources && !fileName.MatchString(address) && (refused || bytes.HasPrefix(bytes.TrimSpace(data), []byte("<"))) {
+		return nil, errors.Join(errNoFile, err)
+	}
+	if err != nil {
+		return nil, s.fail(err)
+	}
+	return s.fill(key, data)
+}
+
+// git answers the commands with which kustomize clones a base. The host does the work, in its own way.
+func (s *session) git(call ShimCall) error {
+	switch args := call.Args; {
+	case len(args) == 4 && args[0] == "fetch":
+		base := remote.Base{URL: args[2], Ref: args[3], Dir: call.Dir}
+		if err := s.builder.host.Clone(base); err != nil {
+			return err
+		}
+		s.bases[call.Dir] = base
+		return s.mount(call.Dir)
+	case len(args) > 0 && args[0] == "submodule":
+		base := s.bases[call.Dir]
+		base.Submodules = true
+		return s.builder.host.Clone(base)
+	case len(args) > 0 && (args[0] == "init" || args[0] == "remote" || args[0] == "checkout"):
+		return nil
+	}
+	return fmt.Errorf("kustomize ran git %v, which this plugin does not know", call.Args)
+}

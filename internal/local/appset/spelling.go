@@ -1,0 +1,52 @@
+package appset
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
+)
+
+// knownFields lists the keys of the mappings that decide a preview.
+func knownFields(path manifest.Path) string {
+	switch {
+	case path.Is("**.pullRequest"):
+		return "github gitlab gitea bitbucket bitbucketServer azuredevops filters requeueAfterSeconds template values continueOnRepoNotFoundError"
+	case path.Is("spec **.template.spec"):
+		return "goTemplate goTemplateOptions generators template templatePatch syncPolicy strategy source sources destination project info"
+	case path.Is("**.spec.source **.spec.sources.*"):
+		return "repoURL path targetRevision plugin chart ref name helm kustomize directory"
+	case path.Is("**.spec.destination"):
+		return "server name namespace"
+	case path.Is("**.source.plugin **.sources.*.plugin"):
+		return "name env parameters"
+	case path.Is("**.plugin.env.*"):
+		return "name value"
+	case path.Is("**.plugin.parameters.*"):
+		return "name string array map"
+	}
+	return ""
+}
+
+// checkSpelling refuses a key that looks like a typo, which the API server would refuse or drop.
+// Other unknown keys may be a newer Argo CD's.
+func (s *Set) checkSpelling(value any, path manifest.Path) error {
+	for i, item := range manifest.List(value) {
+		if err := s.checkSpelling(item, append(path, manifest.Index(i))); err != nil {
+			return err
+		}
+	}
+	known := strings.Fields(knownFields(path))
+	for _, key := range slices.Sorted(maps.Keys(manifest.Map(value))) {
+		if nearest, likely := suggest.Nearest(key, known); likely && nearest != key {
+			return fmt.Errorf("%s:%d: %s has no field %q; did you mean %s?", s.File, s.Line(key), path, key, nearest)
+		}
+		if err := s.checkSpelling(manifest.Get(value, key), append(path, key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
+)
+
+var backticks = regexp.MustCompile("`+")
+
+// line is one line of a plan, with its mark apart so that each format can place it.
+type line struct {
+	mark, text string
+	indent     int
+}
+
+func summary(steps []Step) string {
+	counts := map[Action]int{}
+	for _, step := range steps {
+		counts[step.Action]++
+	}
+	return fmt.Sprintf("Plan: %d to add, %d to change, %d to replace, %d to destroy.\n", counts[Add], counts[Change], counts[Replace], counts[Destroy])
+}
+
+func lines(steps []Step) []line {
+	var all []line
+	for _, step := range steps {
+		text := fmt.Sprintf("%s %s/%s", step.Action, step.ID.Kind, step.ID.Name)
+		if step.ID.Namespace != "" {
+			text += " in " + step.ID.Namespace
+		}
+		all = append(all, line{mark: map[Action]string{Add: "+", Change: "~", Replace: "-/+", Destroy: "-"}[step.Action], text: text})
+		for _, field := range step.Fields {
+			all = append(all, field.lines()...)
+		}
+		all = append(all, line{})
+	}
+	for i := range all {
+		all[i].text = terminal.Printable(strings.ReplaceAll(all[i].text, "\n", `\n`))
+	}
+	return all
+}
+
+func (f Field) show(value any) string {
+	if f.Secret {
+		return "(sensitive value)"
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Decoded JSON always encodes.
+	return manifest.Shorten(strings.TrimSpace(text.String()), 1000)
+}
+
+func (f Field) lines() []line {
+	head := line{mark: "~", text: f.Path.String() + ": " + f.show(f.Before) + " -> " + f.show(f.After), indent: 4}
+	var body []line
+	before, wasText := f.Before.(string)
+	after, isText := f.After.(string)
+	switch {
+	case f.Before == nil:
+		head.mark, head.text = "+", f.Path.String()+": "+f.show(f.After)
+	case f.After == nil:
+		head.mark, head.text = "-", f.Path.String()+": "+f.show(f.Before)
+	case wasText && isText && !f.Secret && strings.Contains(strings.TrimSpace(before+after), "\n"):
+		const headerLines = 4
+		head.text = f.Path.String() + ":"
+		for _, text := range strings.Split(strings.TrimSuffix(string(diff.Diff("", []byte(before), "", []byte(after))), "\n"), "\n")[headerLines:] {
+			if text[0] == '@' {
+				text = " ..."
+			}
+			body = append(body, line{mark: text[:1], text: text[1:], indent: 8})
+		}
+	}
+	if f.Immutable {
+		head.text += " (forces replacement)"
+	}
+	return append([]line{head}, body...)
+}
+
+// Text writes a plan for a terminal.
+func Text(steps []Step, paint terminal.Painter) string {
+	var out strings.Builder
+	for _, next := range lines(steps) {
+		text := strings.TrimRight(strings.Repeat(" ", next.indent)+next.mark+" "+next.text, " ")
+		if colour, has := map[string]terminal.Colour{"+": terminal.Green, "-": terminal.Red, "~": terminal.Yellow, "-/+": terminal.Magenta}[next.mark]; has {
+			text = paint(colour, text)
+		}
+		out.WriteString(text + "\n")
+	}
+	return out.String() + summary(steps)
+}
+
+// Markdown writes a plan for a pull request's comment. All of the manifests' text stands inside one fence that it cannot close.
+func Markdown(steps []Step) string {
+	// GitHub takes 65,536 characters in a comment.
+	const room = 58_000
+	if len(steps) == 0 {
+		return summary(steps)
+	}
+	var body strings.Builder
+	note := ""
+	for _, next := range lines(steps) {
+		// Highlighting goes by the first column.
+		text := strings.NewReplacer("~", "!", "-/+", "!").Replace(next.mark) + strings.Repeat(" ", next.indent+1) + manifest.Shorten(next.text, 2500)
+		if body.Len()+len(text) > room {
+			note = "The plan is too long for a comment and is cut short; run the command to see all of it.\n\n"
+			break
+		}
+		body.WriteString(strings.TrimRight(text, " ") + "\n")
+	}
+	fence := "```"
+	for _, run := range backticks.FindAllString(body.String(), -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	return fence + "diff\n" + strings.TrimRight(body.String(), "\n") + "\n" + fence + "\n\n" + note + summary(steps)
+}

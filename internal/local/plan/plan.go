@@ -1,0 +1,187 @@
+// Package plan compares two renders, resource by resource.
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+)
+
+// Action is what a sync would do to a resource.
+type Action string
+
+// The actions.
+const (
+	Add     Action = "add"
+	Change  Action = "change"
+	Replace Action = "replace"
+	Destroy Action = "destroy"
+)
+
+// Step is one resource's part in a plan.
+type Step struct {
+	Action Action
+	ID     manifest.ID
+	Fields []Field
+}
+
+// Field is a changed field. A value is nil where the field is absent.
+type Field struct {
+	Path              manifest.Path
+	Before, After     any
+	Immutable, Secret bool
+}
+
+// Side is a render, with the namespace of the resources that name none.
+type Side struct {
+	Objects     []manifest.Object
+	Destination string
+}
+
+// New returns the steps from before to after, in after's order and with what is destroyed last.
+func New(before, after Side) []Step {
+	schemas := schema.Builtin().WithDefinitions(slices.Concat(before.Objects, after.Objects))
+	// A generated resource stays the same one when its hash changes.
+	type identity struct {
+		manifest.ID
+		generated bool
+	}
+	identify := func(object manifest.Object, side Side) identity {
+		id := identity{manifest.Live(object, schemas, side.Destination), manifest.IsGenerated(object)}
+		if id.generated {
+			id.Name = manifest.Unhashed(id.Name)
+		}
+		return id
+	}
+	remaining := map[identity]manifest.Object{}
+	for _, object := range before.Objects {
+		remaining[identify(object, before)] = object
+	}
+	var steps []Step
+	for _, object := range after.Objects {
+		id := identify(object, after)
+		step := Step{Action: Add, ID: manifest.Live(object, schemas, after.Destination)}
+		if old, existed := remaining[id]; existed {
+			delete(remaining, id)
+			if step.Fields = compare(old, object, nil); len(step.Fields) == 0 {
+				continue
+			}
+			step.Action = Change
+			for i := range step.Fields {
+				field := &step.Fields[i]
+				field.Secret = isSecret(id.Kind, field.Path)
+				if field.Immutable = !id.generated && isImmutable(old, field.Path); field.Immutable {
+					step.Action = Replace
+				}
+			}
+		}
+		steps = append(steps, step)
+	}
+	for _, object := range before.Objects {
+		if _, left := remaining[identify(object, before)]; left {
+			steps = append(steps, Step{Action: Destroy, ID: manifest.Live(object, schemas, before.Destination)})
+		}
+	}
+	return steps
+}
+
+func isSecret(kind string, path manifest.Path) bool {
+	return kind == "Secret" && (path[0] == "data" || path[0] == "stringData" || path[len(path)-1] == "kubectl.kubernetes.io/last-applied-configuration")
+}
+
+func compare(before, after any, path manifest.Path) []Field {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
+	old, oldKeys := members(before)
+	now, newKeys := members(after)
+	if len(old)+len(now) == 0 || before != nil && after != nil && reflect.TypeOf(before) != reflect.TypeOf(after) {
+		return []Field{{Path: slices.Clone(path), Before: before, After: after}}
+	}
+	var fields []Field
+	for _, key := range newKeys {
+		fields = append(fields, compare(old[key], now[key], append(path, key))...)
+	}
+	for _, key := range oldKeys {
+		if _, kept := now[key]; !kept {
+			fields = append(fields, compare(old[key], nil, append(path, key))...)
+		}
+	}
+	common := func(keys []string, other map[string]any) []string {
+		return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { _, has := other[key]; return !has })
+	}
+	if was, is := common(oldKeys, now), common(newKeys, old); !slices.Equal(was, is) {
+		fields = append(fields, Field{Path: append(slices.Clone(path), "(order)"), Before: was, After: is})
+	}
+	return fields
+}
+
+// members opens a mapping, or a list of mappings. Items are matched by name where each has its own.
+func members(value any) (map[string]any, []string) {
+	if mapping, isMap := value.(map[string]any); isMap {
+		return mapping, slices.Sorted(maps.Keys(mapping))
+	}
+	list := manifest.List(value)
+	for _, byName := range []bool{true, false} {
+		items, keys := map[string]any{}, []string{}
+		for i, item := range list {
+			if manifest.Map(item) == nil {
+				return nil, nil
+			}
+			key := manifest.Index(i)
+			if byName {
+				key = "[" + cmp.Or(manifest.Text(item, "name"), key[1:len(key)-1]) + "]"
+			}
+			items[key], keys = item, append(keys, key)
+		}
+		if len(items) == len(list) {
+			return items, keys
+		}
+	}
+	return nil, nil
+}
+
+// isImmutable reports whether the API server refuses to change that field of a live resource.
+func isImmutable(object manifest.Object, path manifest.Path) bool {
+	under := func(prefixes string) bool {
+		for length := range path {
+			if path[:length+1].Is(prefixes) {
+				return true
+			}
+		}
+		return false
+	}
+	switch id := manifest.Identify(object); id.Group() + " " + id.Kind {
+	case "apps Deployment", "apps DaemonSet", "apps ReplicaSet":
+		return under("spec.selector")
+	case "apps StatefulSet":
+		return under("spec.selector spec.serviceName spec.volumeClaimTemplates spec.podManagementPolicy")
+	case "batch Job":
+		return under("spec.selector spec.template spec.completions spec.completionMode spec.podFailurePolicy")
+	case " Service":
+		return under("spec.clusterIP spec.clusterIPs spec.loadBalancerClass")
+	case " PersistentVolumeClaim":
+		return under("spec") && !under("spec.resources.requests spec.volumeAttributesClassName")
+	case " PersistentVolume":
+		return under("spec.csi spec.nfs spec.hostPath spec.local spec.volumeMode spec.nodeAffinity")
+	case " Pod":
+		return under("spec") && !under("spec.containers.*.image spec.initContainers.*.image spec.activeDeadlineSeconds spec.tolerations")
+	case " ConfigMap", " Secret":
+		return under("type") || object["immutable"] == true && under("data binaryData stringData immutable")
+	case "rbac.authorization.k8s.io RoleBinding", "rbac.authorization.k8s.io ClusterRoleBinding":
+		return under("roleRef")
+	case "storage.k8s.io StorageClass":
+		return under("provisioner parameters reclaimPolicy volumeBindingMode")
+	case "scheduling.k8s.io PriorityClass":
+		return under("value preemptionPolicy")
+	case "networking.k8s.io IngressClass":
+		return under("spec.controller")
+	case "apiextensions.k8s.io CustomResourceDefinition":
+		return under("spec.scope spec.names.kind")
+	}
+	return false
+}

@@ -1,0 +1,99 @@
+// Package server is the gRPC service that argocd-repo-server calls, and its socket.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"go.uber.org/zap"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/render"
+	"github.com/kustomize-preview/kustomize-preview/internal/server/metrics"
+	"github.com/kustomize-preview/kustomize-preview/internal/server/pluginpb"
+	"github.com/kustomize-preview/kustomize-preview/plugin"
+)
+
+const (
+	// A fixed window bounds what each waiting stream buffers. gRPC's own would grow to 16 MiB.
+	streamWindow = 256 << 10
+	// Argo CD's limit, which its chunk size may be raised to.
+	largestMessage = 100 * limit.MiB
+)
+
+// Server answers Argo CD.
+type Server struct {
+	pluginpb.UnimplementedConfigManagementPluginServiceServer
+	Config  plugin.Config
+	Engine  *render.Engine
+	Log     *zap.Logger
+	Metrics *metrics.Metrics
+}
+
+// Serve listens on the socket until ctx ends, and then lets running renders finish.
+func (s *Server) Serve(ctx context.Context, socket string) error {
+	listener, err := listen(socket)
+	if err != nil {
+		return err
+	}
+	server := grpc.NewServer(
+		grpc.MaxRecvMsgSize(int(max(largestMessage, s.Engine.Limits().ReplySize))),
+		grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(4*streamWindow),
+		// Argo CD pings during a long render. On gRPC's default, that would get its connection dropped.
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
+		grpc.WaitForHandlers(true),
+	)
+	pluginpb.RegisterConfigManagementPluginServiceServer(server, s)
+	s.Log.Info("listening", zap.String("socket", socket), zap.Bool("discovery", s.Config.Spec.Discover.Enabled()))
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+		s.Log.Info("finishing the running renders")
+	}
+	server.GracefulStop()
+	return err
+}
+
+// listen replaces the socket that a killed server left, but not one that is being served.
+func listen(socket string) (net.Listener, error) {
+	if connection, err := net.DialTimeout("unix", socket, time.Second); err == nil {
+		return nil, errors.Join(fmt.Errorf("another server is listening on %s; stop it, or give this one another name in plugin.yaml", socket), connection.Close())
+	}
+	err := os.MkdirAll(filepath.Dir(socket), 0o755)
+	if err == nil {
+		if err = os.Remove(socket); errors.Is(err, os.ErrNotExist) {
+			err = nil
+		}
+	}
+	var listener net.Listener
+	if err == nil {
+		listener, err = net.Listen("unix", socket)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; mount the repo-server's plugins volume there, or set ARGOCD_PLUGINSOCKFILEPATH to a short, writable path", err)
+	}
+	return listener, nil
+}
+
+// Probe checks that a server answers on the socket.
+func Probe(ctx context.Context, socket string) error {
+	connection, err := grpc.NewClient("unix:"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+	if _, err := pluginpb.NewConfigManagementPluginServiceClient(connection).CheckPluginConfiguration(ctx, &pluginpb.Empty{}); err != nil {
+		return fmt.Errorf("no server answers on %s: %w", socket, err)
+	}
+	return nil
+}

@@ -26,6 +26,7 @@ import (
 //	[!] render [FLAG...]          render in this directory; with no flags, a warm sidecar must agree, twice
 //	want KIND/NAME POINTER JSON   the one resource that matches the glob has that value
 //	lacks KIND/NAME POINTER       it has no such field
+//	absent KIND/NAME              no resource matches the glob
 //	count N                       there are N resources
 //	status N PROGRAM ARG...       like exec, with that exit status
 //	var NAME VALUE                set ARGOCD_ENV_NAME; a VALUE in double quotes has Go's escapes
@@ -115,7 +116,7 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 		"render": func(ts *testscript.TestScript, negated bool, args []string) {
 			ts.Value(scriptKey{}).(*script).render(ts, negated, args)
 		},
-		"want": plain((*script).want), "lacks": plain((*script).lacks), "count": plain((*script).count), "untouched": plain((*script).untouched),
+		"want": plain((*script).want), "lacks": plain((*script).lacks), "absent": plain((*script).absent), "count": plain((*script).count), "untouched": plain((*script).untouched),
 		"status": plain(func(_ *script, ts *testscript.TestScript, args []string) {
 			if got := exitStatus(ts, args[1:]...); strconv.Itoa(got) != args[0] {
 				ts.Fatalf("the status is %d", got)
@@ -161,7 +162,8 @@ func (s *script) render(ts *testscript.TestScript, negated bool, flags []string)
 		ts.Fatalf("the status is %d", status)
 	}
 	local := answer{failure: strings.TrimSuffix(strings.TrimPrefix(ts.ReadFile("stderr"), program+": "), "\n")}
-	if s.objects = nil; !negated {
+	s.objects = nil
+	if !negated {
 		var list struct{ Items []json.RawMessage }
 		ts.Check(json.Unmarshal([]byte(stdout), &list))
 		var lines []string
@@ -208,12 +210,22 @@ func (s *script) compareWithSidecar(ts *testscript.TestScript, env []string, loc
 	}
 }
 
-func (s *script) field(ts *testscript.TestScript, pattern, pointer string) (value any, found bool) {
-	matches := slices.DeleteFunc(slices.Clone(s.objects), func(object manifest.Object) bool {
+func (s *script) matching(ts *testscript.TestScript, pattern string) []manifest.Object {
+	return slices.DeleteFunc(slices.Clone(s.objects), func(object manifest.Object) bool {
 		matched, err := path.Match(pattern, manifest.Text(object, "kind")+"/"+manifest.Text(object, "metadata", "name"))
 		ts.Check(err)
 		return !matched
 	})
+}
+
+func (s *script) absent(ts *testscript.TestScript, args []string) {
+	if len(s.objects) == 0 || len(s.matching(ts, args[0])) > 0 {
+		ts.Fatalf("it is in the render, or nothing is")
+	}
+}
+
+func (s *script) field(ts *testscript.TestScript, pattern, pointer string) (value any, found bool) {
+	matches := s.matching(ts, pattern)
 	if len(matches) != 1 {
 		ts.Fatalf("%d resources match %s", len(matches), pattern)
 	}

@@ -85,3 +85,10 @@ func (p *Parameters) definitions() []Definition {
 		{"apiVersions", "API versions", "The API versions that Helm charts see, in place of the cluster's.", "monitoring.coreos.com/v1", &p.APIVersions},
 	}
 }
+
+// ForKustomize returns the parameters that a build hands to kustomize. The others act before it or after it.
+func (p Parameters) ForKustomize() Parameters {
+	p.Variables, p.Hosts = nil, nil
+	p.OwnNamespace, p.AllowEmpty = "", ""
+	return p
+}

@@ -1,22 +1,24 @@
+// Package cache holds finished builds, and fills them with another pull request's values.
+//
+// In a worker, a Recording watches the build and writes a token in place of each value that kustomize only carries. In the
+// server, a Cache finds the Build that read the same files, and Fill swaps the tokens. admission.go has all the rules.
 package cache
 
 import (
 	"container/list"
 	"context"
-	"crypto/sha256"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
-// No limit watches the server while it fills a kept build, so larger values are left to a worker.
-const largestValue, mostGrowth = limit.MiB, 4 * limit.MiB
-
-// Cache keeps builds in memory, and drops those used least recently.
+// Cache holds builds in memory, and drops those used least recently.
 type Cache struct {
 	capacity, maxReply limit.Size
 
@@ -58,78 +60,123 @@ func (c *Cache) Size() int {
 	return c.size
 }
 
-// Get returns the manifests from a kept build, waiting for a running build that reads the same files.
-// Otherwise it returns a Flight: the caller builds through it and then lands it.
-func (c *Cache) Get(ctx context.Context, query Query) ([]string, *Flight, error) {
-	query.Scope.MaxSize = min(query.Scope.MaxSize, largestValue)
-	tree := &replay{tree: query.Tree, answers: map[question][sha256.Size]byte{}}
-	tried := map[any]bool{}
-	// Once a build of the same files has proved no good for these values, only one with equal values is worth a wait.
-	valuesMatter := false
-	for {
-		c.mutex.Lock()
-		entries := slices.DeleteFunc(slices.Clone(c.entries[query.Key]), func(e *entry) bool { return tried[e] })
-		at := slices.IndexFunc(c.flights[query.Key], func(f *Flight) bool {
-			return !tried[f] && (!valuesMatter || maps.Equal(f.query.Scope.Variables, query.Scope.Variables))
-		})
-		if len(entries) == 0 && at < 0 {
-			flight := &Flight{cache: c, query: query, changed: make(chan struct{})}
-			c.flights[query.Key] = append(c.flights[query.Key], flight)
-			c.mutex.Unlock()
-			return nil, flight, nil
-		}
-		var running *Flight
-		if len(entries) == 0 {
-			running = c.flights[query.Key][at]
-		}
-		c.mutex.Unlock()
+// Bounded returns a scope in which the server itself may evaluate placeholders.
+func Bounded(scope placeholder.Scope) placeholder.Scope {
+	scope.MaxSize = min(scope.MaxSize, largestValue)
+	return scope
+}
 
-		for _, kept := range slices.Backward(entries) {
-			if tried[kept] = true; ctx.Err() != nil || kept.origin != "" && kept.origin != query.Origin || !tree.agrees(kept.inputs) {
-				continue
+// lookup is one call of Get.
+type lookup struct {
+	query Query
+	tree  *replay
+	tried map[any]bool
+	// reason is the best explanation so far. Once valuesMatter, only a running build with equal values is worth a wait.
+	reason       Reason
+	valuesMatter bool
+}
+
+// Get returns a cached build with the query's values, and waits for a running build that reads the same files.
+// On a miss it returns a Flight instead: the caller builds through it, and then lands or abandons it.
+func (c *Cache) Get(ctx context.Context, query Query) (preview.Built, *Flight, error) {
+	query.Scope = Bounded(query.Scope)
+	l := &lookup{query: query, tree: newReplay(query.Tree), tried: map[any]bool{}, reason: FirstBuild}
+	for ctx.Err() == nil {
+		entries, running, own := c.candidates(l)
+		if own != nil {
+			return preview.Built{}, own, nil
+		}
+		for _, cached := range slices.Backward(entries) {
+			if ctx.Err() != nil {
+				break
 			}
-			if manifests, err := kept.build.Fill(query.Scope, min(c.maxReply, limit.Size(kept.size)+mostGrowth)); err == nil {
-				c.touch(kept)
-				return manifests, nil, nil
+			if built, fits := c.try(l, cached); fits {
+				return built, nil, nil
 			}
-			valuesMatter = true
 		}
 		if running != nil {
-			tried[running] = true
-			valuesMatter = running.follow(ctx, tree) || valuesMatter
-		}
-		if ctx.Err() != nil {
-			return nil, nil, context.Cause(ctx)
+			l.tried[running] = true
+			l.valuesMatter = running.follow(ctx, l.tree) || l.valuesMatter
 		}
 	}
+	return preview.Built{}, nil, context.Cause(ctx)
 }
 
-func (c *Cache) touch(kept *entry) {
+// candidates returns the entries that are still to try, or else a flight to follow, or else a new flight.
+func (c *Cache) candidates(l *lookup) (entries []*entry, running, own *Flight) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.recent.MoveToFront(kept.place)
+	key := l.query.Key
+	entries = slices.DeleteFunc(slices.Clone(c.entries[key]), func(cached *entry) bool { return l.tried[cached] })
+	if len(entries) > 0 {
+		return entries, nil, nil
+	}
+	for _, flight := range c.flights[key] {
+		if !l.tried[flight] && (!l.valuesMatter || maps.Equal(flight.query.Scope.Variables, l.query.Scope.Variables)) {
+			return nil, flight, nil
+		}
+	}
+	own = &Flight{cache: c, query: l.query, reason: l.reason, changed: make(chan struct{})}
+	c.flights[key] = append(c.flights[key], own)
+	return nil, nil, own
 }
 
-// add needs the mutex.
-func (c *Cache) add(kept *entry) {
-	kept.size = kept.build.Size() + len(kept.key)
-	for _, in := range kept.inputs {
-		kept.size += len(in.name) + 64
+func (c *Cache) try(l *lookup, cached *entry) (built preview.Built, fits bool) {
+	l.tried[cached] = true
+	switch {
+	case cached.origin != "" && cached.origin != l.query.Origin:
+		l.explain(OtherProject)
+		return built, false
+	case !l.tree.agrees(cached.inputs):
+		l.explain(FilesChanged)
+		return built, false
 	}
-	if limit.Size(kept.size) > c.capacity {
-		return
+	built, err := cached.build.Fill(l.query.Scope, min(c.maxReply, limit.Size(cached.size)+mostGrowth))
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		l.explain(refusal.Reason)
+		l.valuesMatter = true
+		return built, false
 	}
-	kept.place = c.recent.PushFront(kept)
-	c.entries[kept.key] = append(c.entries[kept.key], kept)
-	for c.size += kept.size; limit.Size(c.size) > c.capacity; {
+	c.touch(cached)
+	return built, true
+}
+
+// explain prefers the newest build of the same files, which says most.
+func (l *lookup) explain(reason Reason) {
+	if l.reason == FirstBuild || l.reason == FilesChanged || l.reason == OtherProject {
+		l.reason = reason
+	}
+}
+
+func (c *Cache) touch(cached *entry) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.recent.MoveToFront(cached.place)
+}
+
+// add needs the mutex. It reports whether the entry fits.
+func (c *Cache) add(cached *entry) bool {
+	cached.size = cached.build.Size() + len(cached.key)
+	for _, in := range cached.inputs {
+		cached.size += len(in.name) + 64
+	}
+	if limit.Size(cached.size) > c.capacity {
+		return false
+	}
+	cached.place = c.recent.PushFront(cached)
+	c.entries[cached.key] = append(c.entries[cached.key], cached)
+	c.size += cached.size
+	for limit.Size(c.size) > c.capacity {
 		oldest, _ := c.recent.Remove(c.recent.Back()).(*entry)
 		c.size -= oldest.size
 		remove(c.entries, oldest.key, oldest)
 	}
+	return true
 }
 
 func remove[T comparable](groups map[string][]T, key string, item T) {
-	if groups[key] = slices.DeleteFunc(groups[key], func(other T) bool { return other == item }); len(groups[key]) == 0 {
+	groups[key] = slices.DeleteFunc(groups[key], func(other T) bool { return other == item })
+	if len(groups[key]) == 0 {
 		delete(groups, key)
 	}
 }

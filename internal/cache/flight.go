@@ -7,13 +7,14 @@ import (
 )
 
 // Flight is a running build. Renders that might use its result follow what it reads, and leave at the first
-// difference, so that one pull request's slow build holds up no other.
+// difference, so that one pull request's slow build holds up no other. Telling a nil Flight anything does nothing.
 type Flight struct {
 	cache *Cache
 	query Query
 
 	// The cache's mutex guards these.
 	inputs  []input
+	reason  Reason
 	remote  bool
 	ended   bool
 	changed chan struct{}
@@ -24,29 +25,44 @@ func (f *Flight) Tree() source.Reader {
 	return recorder{f.query.Tree, func(in input) { f.update(func() { f.inputs = append(f.inputs, in) }) }}
 }
 
-// UsedPinnedRemote notes that the build fetched a commit, which other Applications may have no right to.
-func (f *Flight) UsedPinnedRemote() { f.update(func() { f.remote = true }) }
+// Reason says why the cache did not serve this render. It is final once the flight has ended.
+func (f *Flight) Reason() Reason {
+	f.cache.mutex.Lock()
+	defer f.cache.mutex.Unlock()
+	return f.reason
+}
 
-// Abandon ends the flight with nothing kept. It does nothing to a flight that has ended.
-func (f *Flight) Abandon() { f.Land(nil) }
-
-// Land keeps the build, unless the flight was abandoned.
-func (f *Flight) Land(build *Build) {
+// Abandon ends the flight with nothing cached. It does nothing to a flight that has ended.
+func (f *Flight) Abandon(reason Reason) {
 	f.update(func() {
-		f.ended = true
-		remove(f.cache.flights, f.query.Key, f)
-		if build == nil {
-			return
-		}
-		kept := &entry{key: f.query.Key, inputs: f.inputs, build: build}
-		if f.remote {
-			kept.origin = f.query.Origin
-		}
-		f.cache.add(kept)
+		f.end()
+		f.reason = reason
 	})
 }
 
+// Land caches the build, unless the flight was abandoned.
+func (f *Flight) Land(build *Build) {
+	f.update(func() {
+		f.end()
+		cached := &entry{key: f.query.Key, inputs: f.inputs, build: build}
+		if f.remote {
+			cached.origin = f.query.Origin
+		}
+		if !f.cache.add(cached) {
+			f.reason = TooLarge
+		}
+	})
+}
+
+func (f *Flight) end() {
+	f.ended = true
+	remove(f.cache.flights, f.query.Key, f)
+}
+
 func (f *Flight) update(change func()) {
+	if f == nil {
+		return
+	}
 	f.cache.mutex.Lock()
 	defer f.cache.mutex.Unlock()
 	if !f.ended {

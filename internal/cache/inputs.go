@@ -65,6 +65,10 @@ type replay struct {
 	answers map[question][sha256.Size]byte
 }
 
+func newReplay(tree source.Reader) *replay {
+	return &replay{tree: tree, answers: map[question][sha256.Size]byte{}}
+}
+
 func (r *replay) agrees(inputs []input) bool {
 	asker := recorder{r.tree, func(got input) { r.answers[got.question] = got.answer }}
 	for _, want := range inputs {

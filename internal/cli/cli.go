@@ -16,6 +16,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
+	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
@@ -113,9 +114,9 @@ func newRoot(environ application.Env, version string) *cobra.Command {
 	}
 	root.AddCommand(newRender(environ), newVars(environ), newCheck(environ), newDiff(environ), newInit(environ))
 	root.AddCommand(newServe(environ), newProbe(environ), newFn(environ), &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Use: "version", Short: "Print our version, and that of the kustomize inside", Args: cobra.NoArgs,
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), name, root.Version)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s %s\nkustomize %s\n", name, root.Version, kustomize.Release)
 			return err
 		}),
 	})

@@ -78,7 +78,7 @@ func (r *localRun) learn(ctx context.Context, previews *scaffold.Previews) error
 	var renders [][]manifest.Object
 	for len(renders) < 2 {
 		// Digits are a valid number, branch, title and commit alike.
-		sample := strings.Repeat("12"[len(renders):][:1], 7)
+		sample := []string{"1111111", "2222222"}[len(renders)]
 		env := application.Env{}
 		for _, name := range []string{
 			application.VarName, application.VarNamespace, application.VarProject, application.VarRevision, application.VarRevisionShort,

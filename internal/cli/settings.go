@@ -93,7 +93,7 @@ func newSettings(environ application.Env) *settings {
 	f.Var(s.restrictor, "load-restrictor", unrestricted+" lets a kustomization read any file in the repository")
 	f.IntVar(&s.LandlockABI, "landlock-abi", 0, "use no more of Landlock than this version, to see how an older kernel behaves")
 	f.IntVar(&s.Workers, "workers", 0, "builds at once (default: by the container's CPUs and memory)")
-	f.Var(&s.CacheSize, "cache-size", "memory in which serve keeps builds; 0 keeps none")
+	f.Var(&s.CacheSize, "cache-size", "memory in which serve caches builds; 0 caches none")
 	f.DurationVar(&limits.Timeout, limit.FlagTimeout, limits.Timeout, "time for a whole render")
 	f.Var(&limits.UnpackedSize, limit.FlagUnpackedSize, "size of a repository, unpacked")
 	f.IntVar(&limits.Files, limit.FlagFiles, limits.Files, "files in a repository")
@@ -108,7 +108,7 @@ func newSettings(environ application.Env) *settings {
 	return s
 }
 
-// start returns an engine: for a server, or else for one render at a time with nothing kept.
+// start returns an engine: for a server, or else for one render at a time with nothing cached.
 func (s *settings) start(serving bool) (*render.Engine, error) {
 	var err error
 	if s.Remote, err = remote.NewPolicy(s.allowRemote); err != nil {

@@ -11,19 +11,23 @@ import (
 	"strings"
 )
 
-// MissingText starts the error for a function's path that names nothing.
-const MissingText = "there is no such file"
+// ErrNoProgram is the error for a function's path that names nothing.
+var ErrNoProgram = errors.New("there is no such file")
 
 // find returns the file that a call names.
 func (s *Session) find(call Call, dir string) (string, error) {
 	file := call.Path
 	switch {
-	case call.Kind == Plugin:
-		return s.findPlugin(call.Path, dir)
+	case call.Kind == Helm:
+		found, err := exec.LookPath("helm")
+		if err != nil {
+			return "", errors.New("helm is not installed; use the image's tools target, or put helm on PATH")
+		}
+		return found, nil
 	case !strings.Contains(file, "/"):
 		found, err := exec.LookPath(file)
 		if err != nil {
-			return "", fmt.Errorf("%s on PATH; write ./%s for one in the repository, or add it to the image", MissingText, file)
+			return "", fmt.Errorf("%w on PATH; write ./%s for one in the repository, or add it to the image", ErrNoProgram, file)
 		}
 		return found, nil
 	case !filepath.IsAbs(file):
@@ -36,9 +40,9 @@ func checkExecutable(file, shown string) error {
 	info, err := os.Stat(file)
 	switch {
 	case err != nil && path.IsAbs(shown):
-		return errors.New(MissingText + " in the image; add it there, or keep it in the repository")
+		return fmt.Errorf("%w in the image; add it there, or keep it in the repository", ErrNoProgram)
 	case err != nil:
-		return errors.New(MissingText + "; the path is relative to the kustomization that lists the function")
+		return fmt.Errorf("%w; the path is relative to the kustomization that lists the function", ErrNoProgram)
 	case !info.Mode().IsRegular():
 		return errors.New("it is not a file")
 	case info.Mode()&0o111 == 0:
@@ -47,20 +51,23 @@ func checkExecutable(file, shown string) error {
 	return nil
 }
 
-// findPlugin looks where kustomize does.
-func (s *Session) findPlugin(name, dir string) (string, error) {
+// findPluginHome looks for a legacy plugin where kustomize does, and returns the directory that it is installed in.
+func (s *Session) findPluginHome(name, dir string) (string, error) {
 	home := s.Environ["HOME"]
 	for _, root := range []string{
 		s.Environ["KUSTOMIZE_PLUGIN_HOME"],
 		filepath.Join(cmp.Or(s.Environ["XDG_CONFIG_HOME"], filepath.Join(home, ".config")), "kustomize", "plugin"),
 		filepath.Join(home, "kustomize", "plugin"),
 	} {
-		file := filepath.Join(root, name)
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(dir, file)
+		if root == "" || !filepath.IsLocal(name) {
+			continue
 		}
-		if _, err := os.Stat(file); root != "" && err == nil && filepath.IsLocal(name) {
-			return file, checkExecutable(file, name)
+		if !filepath.IsAbs(root) {
+			root = filepath.Join(dir, root)
+		}
+		file := filepath.Join(root, name)
+		if _, err := os.Stat(file); err == nil {
+			return root, checkExecutable(file, name)
 		}
 	}
 	return "", errors.New("it is not installed under KUSTOMIZE_PLUGIN_HOME; for a function, add the annotation config.kubernetes.io/function, " +

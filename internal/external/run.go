@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
@@ -95,7 +96,8 @@ func (s *Session) run(ctx context.Context, call Call) ([]byte, error) {
 	cmd := exec.Command(program.Path, program.Args...)
 	cmd.Env = program.Env
 	if confined {
-		if cmd, err = sandbox.Command(program); err != nil {
+		cmd, err = sandbox.Command(program)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -111,48 +113,71 @@ func (s *Session) run(ctx context.Context, call Call) ([]byte, error) {
 	return out, err
 }
 
+// prepare returns the program for a call, and its working directory. Home is its private directory.
 func (s *Session) prepare(call Call, home string, confined bool) (program sandbox.Program, dir string, err error) {
 	program = sandbox.Program{Args: call.Args, Write: home, MaxFileSize: uint64(s.Limits.UnpackedSize), MaxABI: s.LandlockABI}
 	env := application.Env{"PATH": s.Environ["PATH"], "HOME": home, "TMPDIR": home}
-	if dir = call.Dir; call.Kind == Helm {
-		dir = home
-		if program.Path, err = exec.LookPath("helm"); err != nil {
-			return program, "", errors.New("helm is not installed; use the image's tools target, or put helm on PATH")
-		}
-	} else {
-		if env = env.With(s.visibleEnv()); !confined {
-			env = s.Environ.With(s.request)
-		}
-		checkout, err := s.checkoutDir()
-		if err != nil {
-			return program, "", err
-		}
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(checkout, dir)
-		}
-		if program.Path, err = s.find(call, dir); err != nil {
-			return program, "", err
-		}
+	switch {
+	case call.Kind == Helm:
+	case confined:
+		env = env.With(s.visibleEnv())
+	default:
+		env = s.Environ.With(s.request)
+	}
+	dir, err = s.workingDir(call, home)
+	if err != nil {
+		return program, "", err
 	}
 	if call.Kind == Plugin {
-		config := filepath.Join(home, "config.yaml")
-		program.Args = append([]string{config}, call.Args...)
-		if err := os.WriteFile(config, call.Config, 0o600); err != nil {
-			return program, "", err
-		}
-		env["KUSTOMIZE_PLUGIN_CONFIG_ROOT"] = dir
-		if len(call.Config) < longestVariable {
-			env["KUSTOMIZE_PLUGIN_CONFIG_STRING"] = string(call.Config)
-		}
+		err = s.preparePlugin(call, dir, &program, env)
+	} else {
+		program.Path, err = s.find(call, dir)
+	}
+	if err != nil {
+		return program, "", err
 	}
 	program.Env = env.With(application.ParseEnv(call.Env)).List()
-	program.Read = append(sandbox.SystemPaths(s.Environ["PATH"], s.Scratch, s.Environ["HOME"]), s.ExecRead...)
-	program.Read = append(program.Read, s.workspace, s.checkout)
-	// A program from the image may lie anywhere but among other renders' files.
-	if resolved, err := filepath.EvalSymlinks(program.Path); err == nil && !strings.HasPrefix(resolved, s.Scratch+"/") {
+	program.Read = slices.Concat(program.Read, sandbox.SystemPaths(s.Environ["PATH"], s.Scratch, s.Environ["HOME"]), s.ExecRead, []string{s.workspace, s.checkout})
+	s.allowReading(&program, program.Path)
+	return program, dir, nil
+}
+
+func (s *Session) workingDir(call Call, home string) (string, error) {
+	if call.Kind == Helm {
+		return home, nil
+	}
+	checkout, err := s.checkoutDir()
+	if filepath.IsAbs(call.Dir) {
+		return call.Dir, err
+	}
+	return filepath.Join(checkout, call.Dir), err
+}
+
+// preparePlugin gives a legacy plugin what kustomize would.
+func (s *Session) preparePlugin(call Call, dir string, program *sandbox.Program, env application.Env) error {
+	pluginHome, err := s.findPluginHome(call.Path, dir)
+	if err != nil {
+		return err
+	}
+	config := filepath.Join(program.Write, "config.yaml")
+	program.Path = filepath.Join(pluginHome, call.Path)
+	program.Args = append([]string{config}, call.Args...)
+	s.allowReading(program, pluginHome)
+	env["KUSTOMIZE_PLUGIN_HOME"] = pluginHome
+	env["KUSTOMIZE_PLUGIN_CONFIG_ROOT"] = dir
+	if len(call.Config) < longestVariable {
+		env["KUSTOMIZE_PLUGIN_CONFIG_STRING"] = string(call.Config)
+	}
+	return os.WriteFile(config, call.Config, 0o600)
+}
+
+// allowReading opens a path in the image, unless that would show other renders' files or the sidecar's home.
+func (s *Session) allowReading(program *sandbox.Program, path string) {
+	resolved, err := filepath.EvalSymlinks(path)
+	holds := func(dir, inner string) bool { return strings.HasPrefix(inner+"/", strings.TrimSuffix(dir, "/")+"/") }
+	if err == nil && !holds(s.Scratch, resolved) && !holds(resolved, s.Scratch) && !holds(resolved, s.Environ["HOME"]) {
 		program.Read = append(program.Read, resolved)
 	}
-	return program, dir, nil
 }
 
 func (s *Session) visibleEnv() application.Env {

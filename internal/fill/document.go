@@ -2,28 +2,10 @@ package fill
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/kustomize-preview/kustomize-preview/internal/limit"
-)
-
-// While YAML is parsed, Unicode noncharacters stand in for the characters of a placeholder that YAML would act on.
-const (
-	masked    = "{}[],?:"
-	firstMask = '\uFDD0'
-)
-
-var (
-	documentBreak = regexp.MustCompile(`\n---[ \t]*(#.*)?\n`)
-	yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	maskInUse     = regexp.MustCompile(`(?i)[\x{FDD0}-\x{FDD6}]|\\u(0000)?FDD[0-6]`)
 )
 
 // document is one parsed YAML document and where it stands.
@@ -44,7 +26,7 @@ func (d document) place(line int) Place {
 }
 
 // locator finds offsets of a scalar's value in the source, by counting dollar signs: they survive quoting and folding.
-func (d document) locator(node *yaml.Node, value string) func(int) Place {
+func (d document) locator(node *yaml.Node, value string) locator {
 	line, column := node.Line, node.Column
 	if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		line, column = line+1, 1
@@ -69,135 +51,6 @@ func (d document) locator(node *yaml.Node, value string) func(int) Place {
 		}
 		return d.place(node.Line)
 	}
-}
-
-// syntaxError is YAML that does not parse.
-type syntaxError struct{ error }
-
-// parse splits text as kustomize does, and returns its documents with their aliases expanded.
-func (f *Filler) parse(text string, start Place, folded bool) ([]document, error) {
-	original := text
-	if !strings.Contains(text, "${") || maskInUse.MatchString(text) {
-		original = ""
-	} else {
-		text = f.mask(text)
-	}
-	var documents []document
-	aliases := aliasGuard{room: f.limits.AliasNodes, limits: f.limits, sizes: map[*yaml.Node]int{}}
-	whole := document{start: start, folded: folded}
-	for line := 1; text != ""; {
-		chunk, next := text, len(text)
-		if at := documentBreak.FindStringIndex(text); at != nil {
-			chunk, next = text[:at[0]+1], at[1]
-		}
-		doc := document{start: whole.place(line), lines: strings.Split(chunk, "\n"), folded: folded}
-		line, text = line+strings.Count(text[:next], "\n"), text[next:]
-		roots, err := decode(chunk)
-		if err != nil {
-			at, _ := strconv.Atoi(append(yamlErrorLine.FindStringSubmatch(err.Error()), "", "")[1])
-			return nil, syntaxError{fmt.Errorf("%s: not valid YAML: %s; check the indentation and the quotes there",
-				doc.place(max(at, 1)), f.Redact(yamlErrorLine.ReplaceAllString(err.Error(), "")))}
-		}
-		for _, doc.root = range roots {
-			if err := aliases.expand(doc); err != nil {
-				return nil, err
-			}
-			if original != "" {
-				unmask(doc.root)
-			}
-			documents = append(documents, doc)
-		}
-	}
-	return documents, nil
-}
-
-func decode(text string) ([]*yaml.Node, error) {
-	var roots []*yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
-		var parsed yaml.Node
-		if err := decoder.Decode(&parsed); errors.Is(err, io.EOF) {
-			return roots, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if !yaml.IsYNodeEmptyDoc(&parsed) {
-			roots = append(roots, parsed.Content[0])
-		}
-	}
-}
-
-func (f *Filler) mask(text string) string {
-	var result strings.Builder
-	last := 0
-	for _, span := range f.scope.Spans(text) {
-		result.WriteString(text[last:span[0]])
-		for _, c := range []byte(text[span[0]:span[1]]) {
-			if at := strings.IndexByte(masked, c); at >= 0 {
-				result.WriteRune(firstMask + rune(at))
-			} else {
-				result.WriteByte(c)
-			}
-		}
-		last = span[1]
-	}
-	return result.String() + text[last:]
-}
-
-func unmask(node *yaml.Node) {
-	node.Value = strings.Map(func(r rune) rune {
-		if at := int(r - firstMask); at >= 0 && at < len(masked) {
-			return rune(masked[at])
-		}
-		return r
-	}, node.Value)
-	for _, child := range node.Content {
-		unmask(child)
-	}
-}
-
-// aliasGuard measures aliases before they are expanded. Kustomize would run out of stack or memory instead.
-type aliasGuard struct {
-	room    int
-	limits  limit.Limits
-	sizes   map[*yaml.Node]int
-	aliases int
-}
-
-func (g *aliasGuard) expand(doc document) error {
-	g.aliases = 0
-	if _, err := g.measure(doc, doc.root); err != nil || g.aliases == 0 {
-		return err
-	}
-	if err := yaml.NewRNode(doc.root).DeAnchor(); err != nil {
-		return fmt.Errorf("%s: a merge key (<<) takes one mapping, or a list of mappings", doc.start)
-	}
-	return nil
-}
-
-func (g *aliasGuard) measure(doc document, node *yaml.Node) (int, error) {
-	const bytesPerNode = 256
-	if node.Kind == yaml.AliasNode {
-		size, closed := g.sizes[node.Alias]
-		if !closed {
-			return 0, fmt.Errorf("%s: the anchor &%s contains its own alias; remove *%s", doc.place(node.Line), node.Value, node.Value)
-		}
-		if g.aliases, g.room = g.aliases+1, g.room-size; g.room < 0 {
-			return 0, limit.Exceeded(doc.place(node.Line).String()+": the number of nodes that aliases expand to", g.limits.AliasNodes, limit.FlagAliasNodes)
-		}
-		return size, nil
-	}
-	size := 1 + len(node.Value)/bytesPerNode
-	for _, child := range node.Content {
-		more, err := g.measure(doc, child)
-		if err != nil {
-			return 0, err
-		}
-		size += more
-	}
-	if node.Anchor != "" {
-		g.sizes[node] = size
-	}
-	return size, nil
 }
 
 func serialise(documents []document) ([]byte, error) {

@@ -1,4 +1,7 @@
-// Package fill puts values into the files of a build, typed, and checks what comes out.
+// Package fill puts values into the files of a build. Each value becomes one scalar, of the type that its field takes.
+//
+// Make a Filler for each run of kustomize, and pass every file through the method for its purpose, such as Resources or
+// Patch. When kustomize has finished, call Missing for the variables that had no value, and then Settle.
 package fill
 
 import (
@@ -6,10 +9,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/secret"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/standin"
 )
 
 // Place is where text stands: a file and line, or a parameter.
@@ -24,6 +29,14 @@ func (p Place) String() string {
 	}
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
+
+// Error is a fault at a place.
+type Error struct {
+	Place   Place
+	Problem string
+}
+
+func (e *Error) Error() string { return e.Place.String() + ": " + e.Problem }
 
 // Use is one mention of a variable.
 type Use struct {
@@ -41,33 +54,31 @@ type Options struct {
 	Variables map[string]string
 	Limits    limit.Limits
 	Schemas   *schema.Table
-	// Tokenize leaves tokens where values can be put in after the build.
-	Tokenize bool
+	// Observer may be nil.
+	Observer Observer
+	// Probe is set for the second run that Settle can ask for.
+	Probe *Probe
 }
 
-// Filler fills the files of one build, and remembers what it did to them.
+// Filler fills the files of one run of kustomize, and remembers what it did to them.
 type Filler struct {
 	scope    placeholder.Scope
 	schemas  *schema.Table
 	limits   limit.Limits
-	tokenize bool
-	// OldHosts are those that the hosts parameter replaces. Text that mentions one gets no token.
-	OldHosts []string
+	observer Observer
+	probe    *Probe
 
-	tokens   cache.Tokens
-	slots    []cache.Slot
-	slotOf   map[cache.Slot]int
-	doubtful bool
-
-	markers cache.Tokens
-	unset   []unset
 	uses    []Use
-	written map[string][]write
-	// replaced holds the shapes of the fields where a variable was unset.
-	replaced map[string]bool
-	steering steering
-	results  map[string]bool
-	secrets  map[string]bool
+	secrets secret.Texts
+	// results has each text that filling changed. It is true for one that had a placeholder, and not only an escape.
+	results map[string]bool
+
+	markers   markers
+	unset     []unset
+	selectors selectors
+
+	writes       map[writeKey][]write
+	writesInFile map[string]int
 }
 
 // NewScope returns the scope in which a render evaluates placeholders.
@@ -75,12 +86,15 @@ func NewScope(variables map[string]string, limits limit.Limits) placeholder.Scop
 	return placeholder.Scope{Variables: variables, MaxNesting: limits.Nesting, MaxSize: limits.FileSize}
 }
 
-// New returns a Filler for one build.
+// New returns a Filler for one run of kustomize.
 func New(options Options) *Filler {
+	if options.Observer == nil {
+		options.Observer = nobody{}
+	}
 	return &Filler{
-		scope: NewScope(options.Variables, options.Limits), schemas: options.Schemas, limits: options.Limits, tokenize: options.Tokenize,
-		tokens: cache.NewTokens(), markers: cache.NewTokens(),
-		slotOf: map[cache.Slot]int{}, written: map[string][]write{}, replaced: map[string]bool{}, results: map[string]bool{}, secrets: map[string]bool{},
+		scope: NewScope(options.Variables, options.Limits), schemas: options.Schemas, limits: options.Limits,
+		observer: options.Observer, probe: options.Probe, markers: markers{standin.New()},
+		results: map[string]bool{}, writes: map[writeKey][]write{}, writesInFile: map[string]int{},
 	}
 }
 
@@ -93,78 +107,86 @@ func (f *Filler) Uses() []Use { return f.uses }
 // NoteUse records a mention that is no placeholder.
 func (f *Filler) NoteUse(use Use) { f.uses = append(f.uses, use) }
 
-// Slots returns the tokens, and all text that had placeholders.
-func (f *Filler) Slots() (cache.Tokens, []cache.Slot) { return f.tokens, f.slots }
+// Secrets returns the content of the Secrets read so far.
+func (f *Filler) Secrets() secret.Texts { return f.secrets }
 
-// HasTokens reports whether any token stands in for a value.
-func (f *Filler) HasTokens() bool { return (&cache.Build{Slots: f.slots}).HasTokens() }
+// Redact hides that content in text that came from elsewhere.
+func (f *Filler) Redact(text string) string { return f.secrets.Redact(text) }
 
-// StopTokens is for a feature with which kustomize could look inside a value. Tokens given out before spoil the build.
-func (f *Filler) StopTokens() {
-	if f.tokenize {
-		f.tokenize, f.doubtful = false, f.HasTokens()
+// Produced reports whether text is what some text with placeholders gave.
+func (f *Filler) Produced(text string) bool { return f.results[text] }
+
+// Text is what a text with placeholders gave.
+type Text struct {
+	Text  string
+	Place Place
+	// Shape is that of the resource's field that it was written into, if it was.
+	Shape manifest.Shape
+}
+
+// Shape returns the shape of the resource's field, or "" for a text that stands in none.
+func (f Field) Shape() manifest.Shape {
+	if !f.goesIntoResource() {
+		return ""
 	}
+	return f.Path.Shape()
 }
 
-// Spoiled returns cache.ErrDoubt once the build has to start again without tokens.
-func (f *Filler) Spoiled() error {
-	if f.doubtful {
-		return cache.ErrDoubt
-	}
-	return nil
+// role says what the build does with a piece of text.
+type role struct {
+	Field
+	// required is true where an unset variable is always an error, as in a path. In a resource's field it is none
+	// if an overlay replaces the field.
+	required bool
+	secret   bool
 }
 
-// Produced reports whether some text that had placeholders came out as a text for which match is true.
-func (f *Filler) Produced(match func(string) bool) bool {
-	for text, hadPlaceholders := range f.results {
-		if hadPlaceholders && match(text) {
-			return true
-		}
-	}
-	return false
-}
-
-// Role says what the build does with a piece of text.
-type Role struct {
-	// Steers is true when the text directs the build, so that an unset variable in it is always an error.
-	Steers bool
-	Class  cache.Class
-	Secret bool
-}
-
-// Parameter fills text that stands in no file.
-func (f *Filler) Parameter(name, text string, role Role) (string, error) {
-	result, err := f.expand(text, role, func(int) Place { return Place{File: "parameter " + name} })
+// Parameter fills a parameter's text, which the build uses as it would use that field.
+func (f *Filler) Parameter(name, text string, field Field) (string, error) {
+	result, err := f.expand(text, role{Field: field, required: true}, at(Place{File: "parameter " + name}))
 	return result.Text, err
 }
 
+// locator gives the place of an offset in a text.
+type locator func(offset int) Place
+
+func at(place Place) locator { return func(int) Place { return place } }
+
+// filled is a text with its values in.
 type filled struct {
 	placeholder.Value
-	// variable is that of the first placeholder, or "" when there is none.
+	// variable and place are those of the first placeholder. Variable is "" when there is none.
 	variable string
 	place    Place
-	token    bool
 }
 
-// expand fills one scalar or file. Locate gives the place of an offset in text.
-func (f *Filler) expand(text string, role Role, locate func(offset int) Place) (filled, error) {
-	result := filled{Value: placeholder.Value{Text: text}}
-	if role.Secret {
-		defer func() { f.noteSecret(result.Text) }()
+// expand fills one scalar or file.
+func (f *Filler) expand(text string, use role, locate locator) (filled, error) {
+	result, err := f.evaluate(text, use, locate)
+	if use.secret {
+		f.secrets.Add(result.Text)
 	}
+	if err == nil && result.Text != text {
+		f.results[result.Text] = f.results[result.Text] || result.variable != ""
+	}
+	return result, err
+}
+
+func (f *Filler) evaluate(text string, use role, locate locator) (filled, error) {
+	result := filled{Value: placeholder.Value{Text: text}}
 	if !strings.Contains(text, "$") {
 		return result, nil
 	}
-	template, err := f.scope.Parse(text)
 	unsetBefore := len(f.unset)
+	template, err := f.scope.Parse(text)
 	if err == nil {
 		result.Value, err = f.scope.Evaluate(template, func(part placeholder.Part, cause *placeholder.UnsetError) string {
-			f.unset = append(f.unset, unset{UnsetError: cause, place: locate(part.Start), matters: role.Steers, source: text})
-			return f.markers.Token(len(f.unset) - 1)
+			f.unset = append(f.unset, unset{UnsetError: cause, place: locate(part.Start), matters: use.required, source: text})
+			return f.markers.Word(len(f.unset) - 1)
 		})
 	}
 	if fault, ok := errors.AsType[*placeholder.Error](err); ok {
-		return filled{}, fmt.Errorf("%s: %w", locate(fault.Offset), err)
+		return result, fmt.Errorf("%s: %w", locate(fault.Offset), err)
 	}
 	for _, part := range template {
 		if part.Placeholder == nil {
@@ -174,35 +196,23 @@ func (f *Filler) expand(text string, role Role, locate func(offset int) Place) (
 		if result.variable == "" {
 			result.variable, result.place = part.Placeholder.Variable, place
 		}
-		for _, variable := range part.Placeholder.Variables() {
-			f.uses = append(f.uses, Use{variable, place, role.Secret})
-			if role.Secret {
-				f.noteSecret(f.scope.Variables[variable])
-			}
-		}
+		f.noteUses(part.Placeholder, place, use.secret)
 	}
-	if result.variable != "" {
-		f.record(text, role.Class, &result, len(f.unset) > unsetBefore)
+	if result.variable == "" {
+		return result, nil
 	}
-	if result.Text != text {
-		f.results[result.Text] = f.results[result.Text] || result.variable != ""
+	filling := Filling{Source: text, Value: result.Value, Unset: len(f.unset) > unsetBefore, Secret: use.secret, Field: use.Field, Place: result.place}
+	if standIn, replaced := f.observer.Filled(filling); replaced {
+		result.Text = standIn
 	}
 	return result, nil
 }
 
-// record notes what the build depends on, and swaps the value for a token where it may.
-func (f *Filler) record(source string, class cache.Class, result *filled, hasUnset bool) {
-	slot := cache.Slot{Source: source, Value: result.Value}
-	if hasUnset {
-		slot = cache.Slot{Source: source, Unset: true}
-	} else if f.tokenize && result.Cast == placeholder.CastNone && class.Admits(result.Text, f.OldHosts) {
-		slot, result.token = cache.Slot{Source: source, Class: class}, true
-	}
-	index, seen := f.slotOf[slot]
-	if !seen {
-		index, f.slotOf[slot], f.slots = len(f.slots), len(f.slots), append(f.slots, slot)
-	}
-	if result.token {
-		result.Text = f.tokens.Token(index)
+func (f *Filler) noteUses(found *placeholder.Placeholder, place Place, isSecret bool) {
+	for _, variable := range found.Variables() {
+		f.uses = append(f.uses, Use{variable, place, isSecret})
+		if isSecret {
+			f.secrets.Add(f.scope.Variables[variable])
+		}
 	}
 }

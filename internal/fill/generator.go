@@ -6,46 +6,48 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
 // Generator says how a ConfigMap or Secret generator's sources are filled.
 type Generator struct {
-	Secret, Spare bool
+	Secret bool
+	// Disabled is true when its output has the annotation that turns substitution off.
+	Disabled bool
 }
 
 // NewGenerator reads the annotations that a generator gives its output.
 func NewGenerator(secret bool, annotations ...map[string]string) Generator {
 	generator := Generator{Secret: secret}
 	for _, set := range annotations {
-		generator.Spare = generator.Spare || set[SpareAnnotation] == spareValue
+		generator.Disabled = generator.Disabled || set[SubstituteAnnotation] == disabledValue
 	}
 	return generator
 }
 
-// Text fills a generator's file. A binary file stays as it is.
-func (f *Filler) Text(file string, data []byte, generator Generator) ([]byte, error) {
-	if !generator.Spare && textfile.IsUTF16(data) && len(f.scope.Mentions(string(textfile.Clean(data)))) > 0 {
-		return nil, &placeError{Place{File: file}, "it has placeholders and is UTF-16, which kustomize treats as binary; save it as UTF-8"}
+// GeneratorFile fills a generator's file. A binary file stays as it is.
+func (f *Filler) GeneratorFile(file string, data []byte, generator Generator) ([]byte, error) {
+	if !generator.Disabled && textfile.IsUTF16(data) && len(f.scope.Mentions(string(textfile.Clean(data)))) > 0 {
+		return nil, &Error{Place{File: file}, "it has placeholders and is UTF-16, which kustomize treats as binary; save it as UTF-8"}
 	}
 	text := string(data)
-	if generator.Spare || bytes.IndexByte(data, 0) >= 0 {
+	if generator.Disabled || bytes.IndexByte(data, 0) >= 0 {
 		if generator.Secret {
-			f.noteSecret(text)
+			f.secrets.Add(text)
 		}
 		return data, nil
 	}
-	role := Role{Secret: generator.Secret}
+	use := role{secret: generator.Secret}
 	if utf8.Valid(data) {
-		role.Class = cache.Text
+		use.In = InGenerator
 	}
 	line, seen := 1, 0
-	result, err := f.expand(text, role, func(offset int) Place {
+	result, err := f.expand(text, use, func(offset int) Place {
 		if offset < seen {
 			line, seen = 1, 0
 		}
-		line, seen = line+strings.Count(text[seen:offset], "\n"), offset
+		line += strings.Count(text[seen:offset], "\n")
+		seen = offset
 		return Place{file, line}
 	})
 	return []byte(result.Text), err
@@ -56,7 +58,7 @@ func (f *Filler) EnvFile(file string, data []byte, generator Generator) (rest []
 	if textfile.IsUTF16(data) {
 		data = textfile.Clean(data)
 	}
-	role := Role{Secret: generator.Secret, Class: cache.Text}
+	use := role{Field: Field{In: InGenerator}, secret: generator.Secret}
 	for i, whole := range strings.SplitAfter(string(data), "\n") {
 		line := strings.TrimSuffix(strings.TrimSuffix(whole, "\n"), "\r")
 		if i == 0 {
@@ -65,16 +67,16 @@ func (f *Filler) EnvFile(file string, data []byte, generator Generator) (rest []
 		line = strings.TrimLeftFunc(line, unicode.IsSpace)
 		place := Place{file, i + 1}
 		if !utf8.ValidString(line) {
-			return nil, nil, &placeError{place, "this line is not UTF-8; save the file as UTF-8"}
+			return nil, nil, &Error{place, "this line is not UTF-8; save the file as UTF-8"}
 		}
-		if generator.Spare || strings.HasPrefix(line, "#") || len(f.scope.Mentions(line)) == 0 {
+		if generator.Disabled || strings.HasPrefix(line, "#") || len(f.scope.Mentions(line)) == 0 {
 			if _, value, _ := strings.Cut(line, "="); generator.Secret {
-				f.noteSecret(value)
+				f.secrets.Add(value)
 			}
 			rest = append(rest, whole...)
 			continue
 		}
-		literal, err := f.pair(line, role, false, func(int) Place { return place })
+		literal, err := f.pair(line, use, false, at(place))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -83,34 +85,30 @@ func (f *Filler) EnvFile(file string, data []byte, generator Generator) (rest []
 	return rest, literals, nil
 }
 
-func (f *Filler) literal(text string, role Role, locate func(int) Place) (string, error) {
-	return f.pair(text, role, true, locate)
-}
-
 // pair fills KEY=VALUE and returns it as a literal. Kustomize strips one pair of quotes from a literal's value,
 // so the value gets a pair of its own.
-func (f *Filler) pair(text string, role Role, unquote bool, locate func(int) Place) (string, error) {
+func (f *Filler) pair(text string, use role, unquote bool, locate locator) (string, error) {
 	template, err := f.scope.Parse(text)
 	if err != nil {
-		_, err = f.expand(text, Role{}, locate)
+		_, err = f.expand(text, role{}, locate)
 		return "", err
 	}
 	equals := template.Indexes('=')
 	if len(equals) == 0 || equals[0] == 0 {
-		return "", &placeError{locate(0), "a generator's entry must be KEY=VALUE, with the = written out"}
+		return "", &Error{locate(0), "a generator's entry must be KEY=VALUE, with the = written out"}
 	}
 	start, end := equals[0]+1, len(text)
 	if unquote && end-start >= 2 && text[start] == text[end-1] && (text[start] == '"' || text[start] == '\'') {
 		start, end = start+1, end-1
 	}
-	key, err := f.expand(text[:equals[0]], Role{}, locate)
+	key, err := f.expand(text[:equals[0]], role{}, locate)
 	if err != nil {
 		return "", err
 	}
 	if key.Text == "" || strings.Contains(key.Text, "=") {
-		return "", &placeError{locate(0), "once filled, this key is empty or holds an =; pass the variable through |slug"}
+		return "", &Error{locate(0), "once filled, this key is empty or holds an =; pass the variable through |slug"}
 	}
-	value, err := f.expand(text[start:end], role, func(offset int) Place { return locate(start + offset) })
+	value, err := f.expand(text[start:end], use, func(offset int) Place { return locate(start + offset) })
 	if unquote && key.Text == text[:equals[0]] && value.Text == text[start:end] {
 		return text, err
 	}

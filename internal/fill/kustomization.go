@@ -5,13 +5,12 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
-// lowered matches as kustomize does, which takes a field's name in any letter case.
-func lowered(path manifest.Path) manifest.Path {
+// Lowered returns a kustomization's path for matching. Kustomize takes a field's name in any letter case.
+func Lowered(path manifest.Path) manifest.Path {
 	lower := make(manifest.Path, len(path))
 	for i, key := range path {
 		lower[i] = strings.ToLower(key)
@@ -19,46 +18,42 @@ func lowered(path manifest.Path) manifest.Path {
 	return lower
 }
 
-// kustomization fills a kustomization file. Root is true for the application's own.
-func (w *walker) kustomization(root bool) error {
-	w.keysSteer = true
-	if field(w.doc.root, "replacements") != nil || field(w.doc.root, "vars") != nil {
-		w.StopTokens()
-	}
+// kustomization fills a kustomization file.
+func (w *walker) kustomization(context Context) error {
+	// What stands in these fields only ends up in resources, where an overlay may replace it.
+	const copied = `namespace nameprefix namesuffix commonlabels.* labels.*.pairs.* commonannotations.*
+		images.*.newname images.*.newtag images.*.digest **.options.*.* generatoroptions.*.*`
+	w.keysRequired = true
 	return w.walk(w.doc.root, nil, nil, func(exact manifest.Path, parents []*yaml.Node) site {
-		at := site{typ: w.schemas.Kustomization.At(exact)}
-		switch path := lowered(exact); {
+		here := site{role: role{Field: Field{In: context, Path: exact, Type: w.schemas.Kustomization.At(exact)}, required: true}}
+		switch path := Lowered(exact); {
 		case path.Is("patches.*.patch patchesjson6902.*.patch"):
-			at.Steers, at.nested, at.trimmed = true, w.patchFor(parents[2]), path[0] == "patches"
+			here.nested = w.patchFor(parents[2])
+			here.trimmed = path[0] == "patches"
 		case path.Is("patchesstrategicmerge.*"):
-			at.Steers, at.nested = true, w.patchFor(nil)
+			here.nested = w.patchFor(nil)
 		case path.Is("generators.* transformers.* validators.*"):
-			at.Steers, at.nested = true, func(inner *walker) error { return inner.resource(inner.doc.root, true) }
+			here.nested = func(inner *walker) error { return inner.resource(inner.doc.root, true) }
 		case path.Is("configmapgenerator.*.literals.* secretgenerator.*.literals.*"):
-			at.literal, at.Class, at.Secret = true, cache.Text, path[0] == "secretgenerator"
-			at.spare = sparesOutput(field(parents[2], "options")) || sparesOutput(field(parents[0], "generatorOptions"))
-		case path.Is("commonlabels.* labels.*.pairs.*"):
-			at.Class = cache.Text
-		case path.Is("commonannotations.*"):
-			at.Class = ClassOfAnnotation(exact[1])
-		case path.Is("images.*.newtag"):
-			at.Class = cache.Tag
-		case path.Is("namespace") && root:
-			at.Class = cache.Namespace
-		case path.Is("namespace nameprefix namesuffix images.*.newname images.*.digest **.options.*.* generatoroptions.*.*"):
-		default:
-			at.Steers = true
+			here = literalSite(path[0] == "secretgenerator")
+			here.disabled = disablesOutput(field(parents[2], "options")) || disablesOutput(field(parents[0], "generatorOptions"))
+		case path.Is(copied):
+			here.required = false
 		}
-		return at
+		return here
 	})
 }
 
-func sparesOutput(options *yaml.Node) bool {
-	return fieldText(options, "annotations", SpareAnnotation) == spareValue
+func literalSite(isSecret bool) site {
+	return site{role: role{Field: Field{In: InGenerator}, secret: isSecret}, literal: true}
+}
+
+func disablesOutput(options *yaml.Node) bool {
+	return fieldText(options, "annotations", SubstituteAnnotation) == disabledValue
 }
 
 // patchFor returns the filler for the patch of an entry, which may have a target.
-func (w *walker) patchFor(entry *yaml.Node) filler {
+func (w *walker) patchFor(entry *yaml.Node) documentFiller {
 	part := func(name string) string {
 		// A fault here is reported when the walk reaches the target itself.
 		value, _ := w.scope.Expand(fieldText(entry, "target", name))
@@ -68,22 +63,30 @@ func (w *walker) patchFor(entry *yaml.Node) filler {
 	return func(inner *walker) error { return inner.patch(target) }
 }
 
-// builtinRules are for the configuration of one of kustomize's own generators and transformers.
-func (w *walker) builtinRules(kind string) rules {
+// builtinSites are for the configuration of one of kustomize's own generators and transformers.
+// The patterns are exact, because a label or an annotation may have any of these names too.
+func (w *walker) builtinSites(kind string) sites {
+	const (
+		integers = "replica.count targets.*.filepathposition **.source.options.index **.targets.*.options.index"
+		booleans = `fieldspecs.*.create **.source.options.create **.targets.*.options.create options.*
+			unsetonly includecrds skiphooks skiptests debug devel`
+	)
 	return func(exact manifest.Path, parents []*yaml.Node) site {
-		at := site{Role: Role{Steers: true}, typ: schema.String}
-		switch path := lowered(exact); {
+		here := settingSite(schema.String, true)
+		switch path := Lowered(exact); {
 		case path.Is("patch jsonop patches paths.*"):
-			at.nested, at.trimmed = w.patchFor(parents[0]), kind == "PatchTransformer"
+			here.nested = w.patchFor(parents[0])
+			here.trimmed = kind == "PatchTransformer"
 		case path.Is("literals.*"):
-			at = site{Role: Role{Secret: kind == "SecretGenerator"}, literal: true, spare: sparesOutput(field(parents[0], "options"))}
-		case len(path) > 0 && path[0] == "valuesinline":
-			at.typ = schema.Unknown
-		case path.Is("replica.count **.options.index"):
-			at.typ = schema.Integer
-		case path.Is("**.create options.* unsetonly includecrds skiphooks skiptests debug devel"):
-			at.typ = schema.Boolean
+			here = literalSite(kind == "SecretGenerator")
+			here.disabled = disablesOutput(field(parents[0], "options"))
+		case path.IsUnder("valuesinline") && !IsStringByName(exact):
+			here.Type = schema.Unknown
+		case path.Is(integers):
+			here.Type = schema.Integer
+		case path.Is(booleans):
+			here.Type = schema.Boolean
 		}
-		return at
+		return here
 	}
 }

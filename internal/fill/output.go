@@ -43,13 +43,13 @@ func (f *Filler) Inspect(name string, data []byte) error {
 // Leftovers fills the placeholders that functions have added to resources, and leaves what is already filled.
 // Where kustomize ran without us, that is all of them, inside generated Secrets too.
 func (f *Filler) Leftovers(data []byte) ([]byte, error) {
-	echoes, settled := f.scope.Mentions(f.Values()), f.results
+	echoes, earlier := f.scope.Mentions(f.Values()), f.results
 	f.results = map[string]bool{}
-	defer func() { f.results = settled }()
+	defer func() { f.results = earlier }()
 	return f.file(Place{File: "the resources"}, data, func(w *walker) error {
 		for _, item := range items(w.doc.root) {
 			w.doc.start.File = fieldText(item, "kind") + "/" + fieldText(item, "metadata", "name")
-			if err := w.leftovers(item, settled, echoes); err != nil {
+			if err := w.leftovers(item, earlier, echoes); err != nil {
 				return err
 			}
 		}
@@ -57,9 +57,9 @@ func (f *Filler) Leftovers(data []byte) ([]byte, error) {
 	})
 }
 
-func (w *walker) leftovers(item *yaml.Node, settled map[string]bool, echoes []string) error {
-	spare, err := w.isSpared(item)
-	if spare || err != nil {
+func (w *walker) leftovers(item *yaml.Node, earlier map[string]bool, echoes []string) error {
+	disabled, err := w.isDisabled(item)
+	if disabled || err != nil {
 		return err
 	}
 	kind := fieldText(item, "kind")
@@ -68,10 +68,10 @@ func (w *walker) leftovers(item *yaml.Node, settled map[string]bool, echoes []st
 	if data := field(item, "data"); kind == "Secret" && generated && data != nil {
 		for i := 1; i < len(data.Content); i += 2 {
 			content := manifest.DecodeData(data.Content[i].Value)
-			if _, done := settled[content]; done {
+			if _, done := earlier[content]; done {
 				continue
 			}
-			filled, err := w.expand(content, Role{Secret: true}, func(int) Place { return w.doc.start })
+			filled, err := w.expand(content, role{secret: true}, at(w.doc.start))
 			if err != nil {
 				return err
 			}
@@ -80,13 +80,13 @@ func (w *walker) leftovers(item *yaml.Node, settled map[string]bool, echoes []st
 			}
 		}
 	}
-	w.isSettled = func(text string) bool { _, done := settled[text]; return done }
-	if len(settled) > 0 {
+	w.wasFilled = func(text string) bool { _, done := earlier[text]; return done }
+	if len(earlier) > 0 {
 		if err := w.refuseEchoes(item, echoes); err != nil {
 			return err
 		}
 	}
-	return w.walk(item, nil, nil, func(path manifest.Path, _ []*yaml.Node) site { return leaf(fields, kind, path) })
+	return w.walk(item, nil, nil, func(path manifest.Path, _ []*yaml.Node) site { return resourceSite(InResource, fields, kind, path) })
 }
 
 // items returns the resources of a document, which may be a ResourceList.
@@ -110,7 +110,7 @@ func (f *Filler) Values() string {
 }
 
 func (w *walker) refuseEchoes(node *yaml.Node, echoes []string) error {
-	if spare, _ := w.isSpared(node); spare || len(echoes) == 0 || w.isSettled != nil && w.isSettled(node.Value) {
+	if disabled, _ := w.isDisabled(node); disabled || len(echoes) == 0 || w.wasFilled != nil && w.wasFilled(node.Value) {
 		return nil
 	}
 	for _, variable := range w.scope.Mentions(node.Value) {

@@ -6,61 +6,71 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 )
 
-var (
-	digits    = regexp.MustCompile(`^[0-9]+$`)
-	listIndex = regexp.MustCompile(`^(\[[0-9]+\]|[0-9]+|-)$`)
-)
+var digits = regexp.MustCompile(`^[0-9]+$`)
 
-// write is a value that went into a resource's field. Its type may need correcting once all schemas are known.
+// write is a value that went into one scalar.
 type write struct {
 	filled
+	id writeID
+	// quoted is true when the scalar was not plain. Tagged is the type that its YAML tag asks for, or Unknown.
 	quoted bool
-	shape  string
-	class  cache.Class
-	// given is the value as it was handed to kustomize.
+	tagged schema.Type
+	// given is the value as kustomize got it: a string, a json.Number or a bool.
 	given any
 }
 
-// shape is a path with its indexes blanked, since patches move items.
-func shape(path manifest.Path) string {
-	var text strings.Builder
-	for _, key := range path {
-		text.WriteString(listIndex.ReplaceAllString(key, "*") + "\x00")
+// writeID names a scalar, and is the same in each run over the same files.
+type writeID struct {
+	file    string
+	ordinal int
+}
+
+// writeKey finds the writes that may have led to a scalar of the output. An unset variable's has no text.
+type writeKey struct {
+	shape manifest.Shape
+	text  string
+	unset bool
+}
+
+// taggedType returns the type that a tag such as !!int asks for, where no schema decides.
+func taggedType(tag string, bySchema schema.Type) schema.Type {
+	if bySchema != schema.Unknown {
+		return bySchema
 	}
-	return text.String()
+	switch tag {
+	case yaml.NodeTagInt:
+		return schema.Integer
+	case yaml.NodeTagFloat:
+		return schema.Number
+	case yaml.NodeTagBool:
+		return schema.Boolean
+	}
+	return schema.Unknown
 }
 
 // as returns the value for a field of that type: a string, a json.Number or a bool. Problem says why it does not fit.
 func (w write) as(typ schema.Type, path manifest.Path) (value any, problem string) {
 	text := w.Text
+	if typ == schema.Unknown {
+		typ = w.tagged
+	}
 	switch typ {
 	case schema.Base64:
 		if _, err := base64.StdEncoding.DecodeString(text); err != nil {
 			return text, "takes base64; add |base64, or use stringData"
 		}
 	case schema.Integer, schema.Number:
-		// Base 0 reads 0644 as YAML does.
-		if number, err := strconv.ParseInt(text, 0, 64); err == nil {
-			return json.Number(strconv.FormatInt(number, 10)), ""
-		}
-		if number, err := strconv.ParseFloat(text, 64); err == nil && typ == schema.Number {
-			if encoded, err := json.Marshal(number); err == nil {
-				return json.Number(encoded), ""
-			}
-		}
-		return text, "takes a whole number; change the value"
+		return asNumber(text, typ)
 	case schema.Boolean:
 		if lower := strings.ToLower(text); lower == "true" || lower == "false" {
 			return lower == "true", ""
@@ -70,7 +80,7 @@ func (w write) as(typ schema.Type, path manifest.Path) (value any, problem strin
 		return text, "takes a list or a mapping, and a value is always one scalar; use kind: Template to make structure"
 	case schema.IntOrString:
 		if w.Cast == placeholder.CastInt || w.Cast != placeholder.CastString && digits.MatchString(text) {
-			value, _ = w.as(schema.Integer, path)
+			value, _ = asNumber(text, schema.Integer) // One that is too long stays a string.
 			return value, ""
 		}
 	case schema.Unknown:
@@ -80,14 +90,28 @@ func (w write) as(typ schema.Type, path manifest.Path) (value any, problem strin
 	return text, ""
 }
 
-func isStringByName(path manifest.Path) bool {
+func asNumber(text string, typ schema.Type) (value any, problem string) {
+	// Base 0 reads 0644 as YAML does.
+	if number, err := strconv.ParseInt(text, 0, 64); err == nil {
+		return json.Number(strconv.FormatInt(number, 10)), ""
+	}
+	if number, err := strconv.ParseFloat(text, 64); err == nil && typ == schema.Number {
+		if encoded, err := json.Marshal(number); err == nil {
+			return json.Number(encoded), ""
+		}
+	}
+	return text, "takes a whole number; change the value"
+}
+
+// IsStringByName is true for the fields that are strings in any kind, with or without a schema.
+func IsStringByName(path manifest.Path) bool {
 	return path.Is("**.labels.* **.matchLabels.* **.nodeSelector.* **.annotations.* **.env.*.value")
 }
 
 func (w write) withoutSchema(path manifest.Path) any {
 	const exactInJSON = 1 << 53
 	switch text := w.Text; {
-	case isStringByName(path):
+	case IsStringByName(path):
 	case w.Cast == placeholder.CastInt:
 		return json.Number(text)
 	case w.Cast == placeholder.CastBool:
@@ -97,106 +121,52 @@ func (w write) withoutSchema(path manifest.Path) any {
 		return text == "true"
 	default:
 		number, err := strconv.ParseFloat(text, 64)
-		if encoded, _ := json.Marshal(number); err == nil && string(encoded) == text && math.Abs(number) < exactInJSON && text != "-0" {
+		encoded, _ := json.Marshal(number) // It fails for NaN, which then differs from the text.
+		if err == nil && string(encoded) == text && math.Abs(number) < exactInJSON && text != "-0" {
 			return json.Number(text)
 		}
 	}
 	return w.Text
 }
 
-func (w *walker) setTyped(node *yaml.Node, at site, result filled) error {
-	done := write{filled: result, quoted: node.Style != 0, shape: shape(at.target), class: at.Class}
-	if w.markers.In(result.Text) {
-		w.replaced[done.shape] = true
-		w.setString(node, result.Text)
+// setTyped writes a value by what is known of its field so far. In a resource, Settle has the last word.
+func (w *walker) setTyped(node *yaml.Node, here site, result filled) error {
+	done := write{filled: result, quoted: node.Style != 0, tagged: schema.Unknown}
+	if node.Style&yaml.TaggedStyle != 0 {
+		done.tagged = taggedType(node.Tag, schema.Unknown)
+	}
+	isUnset := w.markers.In(result.Text)
+	if !here.goesIntoResource() {
+		value, problem := done.as(here.Type, nil)
+		switch {
+		case isUnset:
+			value = result.Text
+		case problem != "":
+			return &Error{result.place, "the value of " + result.variable + " does not fit: the field " + problem}
+		}
+		w.set(node, value)
 		return nil
 	}
-	if node.Style&yaml.TaggedStyle != 0 && at.typ == schema.Unknown {
-		if typ, known := map[string]schema.Type{yaml.NodeTagInt: schema.Integer, yaml.NodeTagFloat: schema.Number, yaml.NodeTagBool: schema.Boolean}[node.Tag]; known {
-			at.typ, done.quoted = typ, false
-		}
+
+	done.id = writeID{w.doc.start.File, w.writesInFile[w.doc.start.File]}
+	w.writesInFile[w.doc.start.File]++
+	key := writeKey{shape: here.Shape(), unset: isUnset}
+	done.given = result.Text
+	if !isUnset {
+		// A value that does not fit is no error yet, since an overlay may replace it.
+		done.given, _ = done.as(here.Type, here.Path)
+		key.text = fmt.Sprint(done.given)
 	}
-	value, problem := done.as(at.typ, at.target)
-	if problem != "" && at.target == nil {
-		return &placeError{result.place, "the value of " + result.variable + " does not fit: the field " + problem}
-	}
-	text := fmt.Sprint(value)
-	if _, isString := value.(string); isString {
-		w.setString(node, text)
-	} else {
-		w.changed, node.Value, node.Tag, node.Style = true, text, "", 0
-	}
-	if at.target != nil {
-		done.given = value
-		w.written[text] = append(w.written[text], done)
-	}
+	w.writes[key] = append(w.writes[key], done)
+	w.set(node, w.probe.valueOf(done))
 	return nil
 }
 
-// Wrote reports whether a placeholder gave text to a field at such a path.
-func (f *Filler) Wrote(path manifest.Path, text string) bool {
-	return slices.ContainsFunc(f.written[text], func(done write) bool { return done.shape == shape(path) })
-}
-
-// Settle gives each filled field the type that its schema asks for, now that the build's CRDs and each patch's
-// targets are known. A value that does not fit is an error only here, since an overlay may have replaced it.
-func (f *Filler) Settle(objects []manifest.Object, schemas *schema.Table) error {
-	if len(f.written)+len(f.replaced) == 0 {
-		return nil
+func (w *walker) set(node *yaml.Node, value any) {
+	if text, isString := value.(string); isString {
+		w.setString(node, text)
+		return
 	}
-	var first error
-	for _, object := range objects {
-		id := manifest.Identify(object)
-		fields := schemas.Kind(id.APIVersion, id.Kind)
-		manifest.Rewrite(object, func(path manifest.Path, value any) any {
-			settled, err := f.settle(fields, path, value)
-			if err != nil && first == nil {
-				first = fmt.Errorf("%s: %w", id, err)
-			}
-			return settled
-		})
-	}
-	return first
-}
-
-// retypeReplacement is for what took the place of an unset variable's marker, which kustomize leaves a string.
-func (f *Filler) retypeReplacement(fields *schema.Node, path manifest.Path, text string) any {
-	if len(f.replaced) == 0 || fields.At(path) == schema.Unknown || !f.replaced[shape(path)] {
-		return text
-	}
-	value, _ := write{filled: filled{Value: placeholder.Value{Text: text}}}.as(fields.At(path), path)
-	return value
-}
-
-func (f *Filler) settle(fields *schema.Node, path manifest.Path, value any) (any, error) {
-	text, isString := value.(string)
-	if !isString {
-		text = fmt.Sprint(value)
-	}
-	candidates := f.written[text]
-	if len(candidates) == 0 {
-		if isString {
-			return f.retypeReplacement(fields, path, text), nil
-		}
-		return value, nil
-	}
-	typ, here := fields.At(path), shape(path)
-	settled, fault := value, error(nil)
-	for _, done := range candidates {
-		// Kustomize can turn a patch's number into a string, but never the reverse.
-		if done.shape != here || !isString && done.given != value {
-			continue
-		}
-		if done.token && typ != schema.String && (typ != schema.Unknown || done.class != cache.Word && !isStringByName(path)) {
-			return value, cache.ErrDoubt
-		}
-		wanted, problem := done.as(typ, path)
-		if problem != "" {
-			fault = fmt.Errorf("%s, filled from %s at %s, %s", path, done.variable, done.place, problem)
-		} else if wanted == value {
-			return value, nil
-		}
-		settled = wanted
-	}
-	return settled, fault
+	w.changed = true
+	node.Value, node.Tag, node.Style = fmt.Sprint(value), "", 0
 }

@@ -11,12 +11,35 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/standin"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
 )
 
 const mostPlacesShown = 5
 
-// unset is a placeholder that had no value. A marker stands in its place, since an overlay may yet replace it.
+// ErrUnset stops a build that cannot go on without a variable. Filler.Missing has the details.
+var ErrUnset = errors.New("a variable is not set")
+
+// MissingRemedy is what to do about a MissingError.
+const MissingRemedy = "Set each in the Application's plugin.env (locally: --env NAME=VALUE), or give it a default as in ${NAME:-text}."
+
+// MissingError lists the variables that a build needs and lacks.
+type MissingError struct {
+	// Variables has a line for each: its name, its places, and any hint.
+	Variables []string
+}
+
+// Problem is the message without its remedy.
+func (e *MissingError) Problem() string {
+	return "variables are not set:\n  " + strings.Join(e.Variables, "\n  ")
+}
+
+func (e *MissingError) Error() string { return e.Problem() + "\n" + MissingRemedy }
+
+// markers stand in for variables that are not set, since an overlay may yet replace the field.
+type markers struct{ standin.Family }
+
+// unset is a placeholder that had no value. Its index is its marker's.
 type unset struct {
 	*placeholder.UnsetError
 	place   Place
@@ -25,71 +48,87 @@ type unset struct {
 	source, label string
 }
 
-// steering holds what makes kustomize act on a value without copying it to the output.
-type steering struct{ selectors, delimiters []string }
+// selectors hold what makes kustomize act on a value without copying it to the output.
+type selectors struct{ byLabel, delimiters []string }
 
-func (s *steering) note(path manifest.Path, text string) {
+func (s *selectors) note(path manifest.Path, text string) {
 	if path.Is("**.labelSelector **.annotationSelector") {
-		s.selectors = append(s.selectors, text)
+		s.byLabel = append(s.byLabel, text)
 	} else if path.Is("**.source.options.delimiter") && text != "" {
 		s.delimiters = append(s.delimiters, text)
 	}
 }
 
-func (s *steering) actsOn(missing unset) bool {
-	return missing.label != "" && slices.ContainsFunc(s.selectors, func(selector string) bool { return strings.Contains(selector, missing.label) }) ||
-		slices.ContainsFunc(s.delimiters, func(delimiter string) bool { return strings.Contains(missing.source, delimiter) })
+func (s *selectors) actOn(missing unset) bool {
+	selects := func(selector string) bool { return missing.label != "" && strings.Contains(selector, missing.label) }
+	splits := func(delimiter string) bool { return strings.Contains(missing.source, delimiter) }
+	return slices.ContainsFunc(s.byLabel, selects) || slices.ContainsFunc(s.delimiters, splits)
 }
 
-// Depends notes that the build acts on text, and reports whether an unset variable is in it.
-func (f *Filler) Depends(text string) bool {
-	f.markers.Replace(text, func(index int) string {
+// HasUnset reports whether any variable was unset so far, whether that matters or not.
+func (f *Filler) HasUnset() bool { return len(f.unset) > 0 }
+
+// Require records that the build acts on text. It returns ErrUnset if an unset variable is in it.
+func (f *Filler) Require(text string) error {
+	for _, index := range f.markers.Indexes(text) {
 		if index < len(f.unset) {
 			f.unset[index].matters = true
 		}
-		return ""
-	})
-	return f.markers.In(text)
+	}
+	if f.markers.In(text) {
+		return ErrUnset
+	}
+	return nil
 }
 
-// DependsOn is Depends for whole resources.
-func (f *Filler) DependsOn(objects []manifest.Object) bool {
-	if len(f.unset) == 0 {
-		return false
+// RequireResources is Require for whole resources. It looks into base64 in any field of any kind.
+func (f *Filler) RequireResources(objects []manifest.Object) error {
+	if !f.HasUnset() {
+		return nil
 	}
-	found := false
+	var failure error
+	encodesMarker := f.markers.Base64Finder()
 	for _, object := range objects {
 		text, _ := json.Marshal(object) // Decoded JSON always encodes.
-		found = f.Depends(string(text)) || found
-		manifest.EachText(object, func(path manifest.Path, text string) {
-			found = manifest.IsEncoded(manifest.Text(object, "kind"), path) && f.Depends(manifest.DecodeData(text)) || found
+		failure = cmp.Or(f.Require(string(text)), failure)
+		manifest.EachText(object, func(_ manifest.Path, text string) {
+			if !encodesMarker(text) {
+				return
+			}
+			failure = ErrUnset
+			if f.Require(manifest.DecodeData(text)) == nil {
+				// The base64 is part of a longer text, so it could be any of them.
+				f.RequireAll()
+			}
 		})
 	}
-	return found
+	return failure
 }
 
-// Unset returns one error for all the unset variables that mattered, or nil. After a failed build, each may have.
-func (f *Filler) Unset(failed bool) error {
+// RequireAll records that every unset variable matters. It is for a failure that any of them may have caused.
+func (f *Filler) RequireAll() {
+	for i := range f.unset {
+		f.unset[i].matters = true
+	}
+}
+
+// Missing returns a *MissingError for all the unset variables that matter, or nil.
+func (f *Filler) Missing() error {
 	byVariable := map[string][]unset{}
 	for _, missing := range f.unset {
-		if missing.matters || failed || f.steering.actsOn(missing) {
+		if missing.matters || f.selectors.actOn(missing) {
 			byVariable[missing.Variable] = append(byVariable[missing.Variable], missing)
 		}
 	}
 	if len(byVariable) == 0 {
 		return nil
 	}
-	var text strings.Builder
-	text.WriteString(UnsetHeading)
+	failure := &MissingError{}
 	for _, variable := range slices.Sorted(maps.Keys(byVariable)) {
-		text.WriteString("\n  " + f.describe(byVariable[variable]))
+		failure.Variables = append(failure.Variables, f.describe(byVariable[variable]))
 	}
-	text.WriteString("\nSet each in the Application's plugin.env (locally: --env NAME=VALUE), or give it a default as in ${NAME:-text}.")
-	return errors.New(text.String())
+	return failure
 }
-
-// UnsetHeading starts the error for unset variables.
-const UnsetHeading = "variables are not set:"
 
 func (f *Filler) describe(uses []unset) string {
 	var places []string

@@ -18,27 +18,36 @@ type chartConfig struct {
 	types.HelmChart
 }
 
-// builtin claims the files of one of kustomize's own plugins.
-func (l lister) builtin(config manifest.Object) error {
+// claimForBuiltin claims the files of one of kustomize's own plugins.
+func claimForBuiltin(l listing, config manifest.Object) error {
+	l.move().follow(config)
 	switch config["kind"] {
 	case "ConfigMapGenerator", "SecretGenerator":
 		return edit(config, func(args *types.GeneratorArgs) error {
 			return l.generator(args, config["kind"] == "SecretGenerator", nil)
 		})
 	case "PatchTransformer", "PatchJson6902Transformer":
-		return edit(config, func(patch *types.Patch) error { return l.patch(&patch.Path, patch.Target) })
+		return edit(config, func(patch *types.Patch) error {
+			if patch.Target == nil {
+				patch.Patch = l.move().followInPatch(patch.Patch)
+			}
+			return l.patch(&patch.Path, patch.Target)
+		})
 	case "PatchStrategicMergeTransformer":
 		return edit(config, func(patches *strategicPatches) error {
-			return l.entries(&patches.Paths, func(entry string) (string, error) { err := l.strategicPatch(&entry); return entry, err })
+			return l.rewrite(&patches.Paths, func(entry string) (string, error) {
+				err := l.strategicPatch(&entry)
+				return entry, err
+			})
 		})
 	case "ReplacementTransformer":
 		return edit(config, func(k *types.Kustomization) error {
 			*k = types.Kustomization{Replacements: k.Replacements}
-			return l.list(k)
+			return l.claimAll(k)
 		})
 	case "HelmChartInflationGenerator":
 		return edit(config, func(chart *chartConfig) error {
-			return l.chart(&chart.HelmGlobals, &chart.HelmChart)
+			return l.session.charts.prepare(l, &chart.HelmGlobals, &chart.HelmChart)
 		})
 	}
 	return nil
@@ -57,7 +66,8 @@ func edit[T any](config manifest.Object, change func(*T) error) error {
 	if err := change(&typed); err != nil {
 		return err
 	}
-	if text, err = json.Marshal(typed); err != nil {
+	text, err = json.Marshal(typed)
+	if err != nil {
 		return err
 	}
 	return json.Unmarshal(text, &config)

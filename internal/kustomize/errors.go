@@ -29,11 +29,15 @@ func (e kustomizeError) Error() string { return string(e) }
 
 func withoutDumps(text string) string { return dumps.ReplaceAllString(text, "") }
 
+// messages makes other programs' words fit to show: no secrets, no paths of ours, and not too long.
+type messages struct{ session *session }
+
 // explain shortens kustomize's error.
-func (s *session) explain(err error) error {
+func (m messages) explain(err error) error {
+	s := m.session
 	text := goID.ReplaceAllString(withoutDumps(err.Error()), "$1/$2")
 	remedy := "rename or remove one"
-	if s.ownNamespace != "" {
+	if s.root.namespace != "" {
 		remedy = "the parameter ownNamespace puts everything there, so " + remedy
 	}
 	text = conflict.ReplaceAllString(text, "two resources become $1/$2 in one namespace; "+remedy)
@@ -42,16 +46,17 @@ func (s *session) explain(err error) error {
 		text = match[1] + ": " + text[len(match[0]):]
 	}
 	text = strings.ReplaceAll(noise.ReplaceAllString(text, ""), "accumulating resources from ", "")
-	return kustomizeError(manifest.Shorten(s.filler.Redact(s.display(text)), longestForeignText))
+	return kustomizeError(manifest.Shorten(s.filler.Redact(s.workspace.display(text)), longestForeignText))
 }
 
-// foreign makes another program's words fit to show: no secrets, no paths of ours, and only their start and end.
-func (s *session) foreign(text string) string {
-	heading, rest, more := strings.Cut(s.display(text), "\n")
+// shorten keeps the first line of a program's error, and the end of the rest.
+func (m messages) shorten(text string) string {
+	heading, rest, more := strings.Cut(m.session.workspace.display(text), "\n")
 	if !more {
 		return manifest.Shorten(heading, longestForeignText)
 	}
-	if rest = s.filler.Redact(rest); len(rest) > longestForeignText {
+	rest = m.session.filler.Redact(rest)
+	if len(rest) > longestForeignText {
 		rest = "..." + strings.ToValidUTF8(rest[len(rest)-longestForeignText:], "")
 	}
 	return heading + "\n" + rest

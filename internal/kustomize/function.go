@@ -1,9 +1,9 @@
 package kustomize
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/kio/filters"
@@ -26,8 +26,8 @@ func addTemplate(filler *fill.Filler, file string, config *yaml.RNode, items []*
 	if err != nil {
 		return nil, errors.New(filler.Redact(err.Error()))
 	}
-	if filler.DependsOn(output.Resources) {
-		return nil, errUnset
+	if err := filler.RequireResources(output.Resources); err != nil {
+		return nil, err
 	}
 	for _, variable := range output.Variables {
 		filler.NoteUse(fill.Use{Variable: variable, Place: fill.Place{File: file}})
@@ -46,37 +46,53 @@ func addTemplate(filler *fill.Filler, file string, config *yaml.RNode, items []*
 
 // Function is the substitutor, or a Template, as a KRM function: it takes a ResourceList and returns one.
 func Function(input []byte, variables map[string]string, limits limit.Limits) ([]byte, error) {
-	reader := &kio.ByteReader{Reader: bytes.NewReader(input), OmitReaderAnnotations: true}
-	all, err := reader.Read()
+	options := fill.Options{Variables: variables, Limits: limits, Schemas: schema.Builtin()}
+	filler := fill.New(options)
+	objects, err := runFunction(filler, input)
+	if err != nil {
+		return nil, err
+	}
+	err = filler.Settle(objects, func(probe *fill.Probe) ([]manifest.Object, error) {
+		options.Probe = probe
+		return runFunction(fill.New(options), input)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return asYAML(manifest.Object{"apiVersion": kio.ResourceListAPIVersion, "kind": kio.ResourceListKind, "items": append([]manifest.Object{}, objects...)})
+}
+
+func runFunction(filler *fill.Filler, input []byte) ([]manifest.Object, error) {
+	items, list, err := readList(input)
 	if err != nil {
 		return nil, fmt.Errorf("standard input is no ResourceList: %s", withoutDumps(err.Error()))
 	}
-	schemas := schema.Builtin()
-	filler := fill.New(fill.Options{Variables: variables, Limits: limits, Schemas: schemas})
 	var out []byte
-	if config := reader.FunctionConfig; config != nil && config.GetKind() == fill.TemplateKind {
-		var items []*yaml.RNode
-		for _, item := range all {
-			if item.GetKind() != fill.TemplateKind || item.GetAnnotations()[filters.LocalConfigAnnotation] != "true" {
-				items = append(items, item)
-			}
-		}
-		out, err = addTemplate(filler, "the function's configuration", config, items)
-	} else if out, err = resourceList(all, nil); err == nil {
-		out, err = filler.Leftovers(out)
+	if config := list.FunctionConfig; config != nil && config.GetKind() == fill.TemplateKind {
+		out, err = addTemplate(filler, "the function's configuration", config, slices.DeleteFunc(items, isTemplateConfig))
+	} else {
+		out, err = substitute(filler, items)
 	}
-	if err = errors.Join(err, filler.Unset(true)); err != nil {
+	filler.RequireAll()
+	if err := errors.Join(err, filler.Missing()); err != nil {
 		return nil, err
 	}
-	if all, err = (&kio.ByteReader{Reader: bytes.NewReader(out), OmitReaderAnnotations: true}).Read(); err != nil {
-		return nil, err
-	}
-	objects, err := toObjects(all)
-	if err == nil {
-		err = filler.Settle(objects, schemas.WithDefinitions(objects))
-	}
+	items, _, err = readList(out)
 	if err != nil {
 		return nil, err
 	}
-	return asYAML(manifest.Object{"apiVersion": kio.ResourceListAPIVersion, "kind": kio.ResourceListKind, "items": objects})
+	return toObjects(items)
+}
+
+func isTemplateConfig(item *yaml.RNode) bool {
+	return item.GetKind() == fill.TemplateKind && item.GetAnnotations()[filters.LocalConfigAnnotation] == "true"
+}
+
+// substitute returns a ResourceList of the items, with the placeholders that are left in them filled.
+func substitute(filler *fill.Filler, items []*yaml.RNode) ([]byte, error) {
+	text, err := resourceList(items, nil)
+	if err != nil {
+		return nil, err
+	}
+	return filler.Leftovers(text)
 }

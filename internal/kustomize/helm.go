@@ -12,29 +12,52 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/chart"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
-// chart checks a helmCharts entry, and puts a chart from the repository on disk, where kustomize and helm look for it.
-func (l lister) chart(globals *types.HelmGlobals, entry *types.HelmChart) error {
-	if !l.job.Options.EnableHelm {
+// charts serves the helmCharts of one session.
+type charts struct {
+	session     *session
+	kubeVersion string
+	apiVersions []string
+	// defaults is what the charts' own values files were filled to.
+	defaults []byte
+}
+
+func (c *charts) readParameters() error {
+	app, r := c.session.job.Application, c.session.reader(fill.Field{})
+	// Some clusters report a version such as 1.31+, which helm refuses.
+	c.kubeVersion = cmp.Or(r.Text("kubeVersion", app.Parameters.KubeVersion), strings.TrimSuffix(app.KubeVersion, "+"))
+	c.apiVersions = r.Texts("apiVersions", app.Parameters.APIVersions)
+	if len(c.apiVersions) == 0 && app.APIVersions != "" {
+		c.apiVersions = strings.Split(app.APIVersions, ",")
+	}
+	return r.Err
+}
+
+// prepare checks a helmCharts entry, and puts a chart from the repository on disk, where kustomize and helm look for it.
+func (c *charts) prepare(l listing, globals *types.HelmGlobals, entry *types.HelmChart) error {
+	s := c.session
+	if !s.job.Options.EnableHelm {
 		return l.errorf("the chart %s needs Helm, which is off; have the operator set --enable-helm", entry.Name)
 	}
-	if l.filler.Unset(false) != nil {
-		return errUnset
+	if s.filler.Missing() != nil {
+		return fill.ErrUnset
 	}
 	if entry.Name == "" || entry.Name == ".." || strings.ContainsAny(entry.Name+entry.Version, `/\`) || strings.HasPrefix(entry.Name, "-") || strings.HasPrefix(entry.ReleaseName, "-") {
 		return l.errorf("a chart needs a name; its name and version may not hold a /, and no name may start with -")
 	}
-	l.builder.host.Unrepeatable()
+	s.builder.host.Uncacheable(cache.Chart)
 	// Helm would load plugins from there. It always gets an empty home instead.
 	globals.ConfigHome = ""
-	if l.ownNamespace != "" {
-		entry.Namespace = l.ownNamespace
+	if s.root.namespace != "" {
+		entry.Namespace = s.root.namespace
 	}
 	home := cmp.Or(globals.ChartHome, types.HelmDefaultHome)
 	if entry.Version != "" && entry.Repo != "" {
@@ -42,11 +65,11 @@ func (l lister) chart(globals *types.HelmGlobals, entry *types.HelmChart) error 
 	}
 	dir := filepath.Join(home, entry.Name)
 	found := l.find(dir)
-	_, onDisk := below(l.temp, found.path)
+	_, onDisk := below(s.workspace.temp, found.path)
 	switch {
 	case errors.Is(found.err, source.ErrMissing) && entry.Repo != "":
-		if _, inRemoteBase := below(l.temp, l.dir); inRemoteBase {
-			return l.checkWritable(dir)
+		if _, inRemoteBase := below(s.workspace.temp, l.dir); inRemoteBase {
+			return checkWritable(l, dir)
 		}
 		return nil
 	case found.err != nil:
@@ -54,12 +77,12 @@ func (l lister) chart(globals *types.HelmGlobals, entry *types.HelmChart) error 
 	case onDisk:
 		return nil
 	}
-	room := int64(l.job.Limits.RemoteSize)
-	return l.copyToDisk(filepath.Join(l.dir, dir), &room)
+	room := int64(s.job.Limits.RemoteSize)
+	return c.copyToDisk(filepath.Join(l.dir, dir), &room)
 }
 
 // checkWritable refuses to pull a chart through a remote base's dangling link, which could lead anywhere.
-func (l lister) checkWritable(dir string) error {
+func checkWritable(l listing, dir string) error {
 	for ; dir != "." && dir != ".."; dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(filepath.Join(l.dir, dir)); err == nil && info.Mode()&os.ModeSymlink != 0 {
 			return l.errorf("%s is a symbolic link; a chart is pulled only into a plain directory", dir)
@@ -69,53 +92,67 @@ func (l lister) checkWritable(dir string) error {
 }
 
 // copyToDisk follows links through the tree, so that helm finds none to follow out of it.
-func (s *session) copyToDisk(path string, room *int64) error {
+func (c *charts) copyToDisk(path string, room *int64) error {
 	const perEntry, deepest = 4096, 64
-	found := s.resolve(path)
-	if *room -= perEntry; *room < 0 || strings.Count(path, "/") > deepest {
-		return limit.Exceeded("the size of the chart "+s.display(path), s.job.Limits.RemoteSize, limit.FlagRemoteSize)
-	}
-	if found.err != nil {
+	workspace := c.session.workspace
+	found := workspace.resolve(path)
+	*room -= perEntry
+	switch {
+	case *room < 0 || strings.Count(path, "/") > deepest:
+		return limit.Exceeded("the size of the chart "+workspace.display(path), workspace.limits.RemoteSize, limit.FlagRemoteSize)
+	case found.err != nil:
 		return found.err
+	case !found.dir:
+		return c.copyFile(found.path, path, room)
 	}
-	if !found.dir {
-		data, err := s.readRaw(found.path)
-		*room -= int64(len(data))
-		s.noteInput(data)
-		// Helm reads the defaults of a chart and its subcharts itself. Other values may replace them.
-		if err == nil && filepath.Base(path) == "values.yaml" && len(s.filler.Scope().Mentions(string(data))) > 0 {
-			data, err = s.filler.Settings(s.display(path), data, false)
-			s.chartValues = append(s.chartValues, data...)
-		}
-		return errors.Join(err, os.WriteFile(path, data, 0o600))
-	}
-	tree, _, name := s.locate(found.path)
+	tree, _, name := workspace.locate(found.path)
 	names, err := tree.ReadDir(name)
-	err = errors.Join(err, os.MkdirAll(path, 0o700))
+	if err := errors.Join(err, os.MkdirAll(path, 0o700)); err != nil {
+		return err
+	}
 	for _, child := range names {
-		if err == nil {
-			err = s.copyToDisk(filepath.Join(path, child), room)
+		if err := c.copyToDisk(filepath.Join(path, child), room); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// helm answers the commands that kustomize runs for a chart.
-func (s *session) helm(args []string) ([]byte, error) {
+func (c *charts) copyFile(from, to string, room *int64) error {
+	s := c.session
+	data, err := s.workspace.load(from)
+	if err != nil {
+		return err
+	}
+	*room -= int64(len(data))
+	s.noteInput(data)
+	// Helm reads the defaults of a chart and its subcharts itself.
+	if filepath.Base(to) == "values.yaml" && len(s.filler.Scope().Mentions(string(data))) > 0 {
+		data, err = s.filler.Defaults(s.workspace.display(to), data)
+		if err != nil {
+			return err
+		}
+		c.defaults = append(c.defaults, data...)
+	}
+	return os.WriteFile(to, data, 0o600)
+}
+
+// answer does what kustomize started helm for.
+func (c *charts) answer(args []string) ([]byte, error) {
 	switch {
 	case slices.Equal(args, []string{"version", "--short"}):
 		// Kustomize only checks the major version. A missing helm is reported with the chart that needs it.
 		return []byte("v3.0.0\n"), nil
 	case len(args) > 4 && args[0] == "pull":
-		return nil, s.pull(args[3], args[4:])
+		return nil, c.pull(args[3], args[4:])
 	case len(args) > 2 && args[0] == "template":
-		return s.helmTemplate(args)
+		return c.template(args)
 	}
 	return nil, fmt.Errorf("kustomize ran helm %v, which this plugin does not know", args)
 }
 
 // pull fetches a chart without helm, whose requests the policy could not see.
-func (s *session) pull(home string, args []string) error {
+func (c *charts) pull(home string, args []string) error {
 	var wanted chart.Reference
 	if args[0] == "--repo" && len(args) > 2 {
 		wanted.Repo, wanted.Name, args = args[1], args[2], args[3:]
@@ -128,39 +165,41 @@ func (s *session) pull(home string, args []string) error {
 	}
 	wanted.Devel = slices.Contains(args, "--devel")
 	dir := filepath.Join(home, wanted.Name)
-	if err := (chart.Puller{Client: s.httpClient(), Download: s.download, Limits: s.job.Limits}).Pull(wanted, dir); err != nil {
+	workspace := c.session.workspace
+	puller := chart.Puller{Client: workspace.httpClient(), Download: workspace.download, Limits: workspace.limits}
+	if err := puller.Pull(wanted, dir); err != nil {
 		return fmt.Errorf("chart %s: %w", wanted.Name, remote.WithoutURL(err))
 	}
-	return s.mount(dir)
+	return workspace.mount(dir)
 }
 
-func (s *session) helmTemplate(args []string) ([]byte, error) {
+func (c *charts) template(args []string) ([]byte, error) {
+	s := c.session
 	call := external.Call{Kind: external.Helm, Path: filepath.Base(args[2]), Args: slices.Clone(args)}
 	var given []byte
 	// The first values file is kustomize's copy of what it read through us. The others are paths in the repository.
-	for i, first := 3, true; i+1 < len(args); i++ {
-		if args[i] != "-f" {
+	read := os.ReadFile
+	for i := 4; i < len(args); i++ {
+		if args[i-1] != "-f" {
 			continue
-		}
-		read := s.read
-		if i++; first {
-			read, first = os.ReadFile, false
 		}
 		values, err := read(args[i])
 		if err != nil {
 			return nil, err
 		}
-		call.Args[i], given = filepath.Join(s.temp, "values-"+strconv.Itoa(i)+".yaml"), append(given, values...)
+		read = s.files.read
+		given = append(given, values...)
+		call.Args[i] = filepath.Join(s.workspace.temp, "values-"+strconv.Itoa(i)+".yaml")
 		if err := os.WriteFile(call.Args[i], values, 0o600); err != nil {
 			return nil, err
 		}
 	}
-	if s.filler.Depends(string(given)) {
-		return nil, errUnset
+	if err := s.filler.Require(string(given)); err != nil {
+		return nil, err
 	}
 	out, err := s.builder.host.Run(call)
 	if err != nil {
-		return nil, errors.New(s.foreign(err.Error()))
+		return nil, errors.New(s.messages.shorten(err.Error()))
 	}
-	return s.filler.Output(call.String(), out, string(given)+string(s.chartValues)+strings.Join(args, " "))
+	return s.filler.Output(call.String(), out, string(given)+string(c.defaults)+strings.Join(args, " "))
 }

@@ -1,114 +1,96 @@
 package kustomize
 
 import (
-	"fmt"
+	"path/filepath"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
+	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
-// move is what the overlay had in mind before ownNamespace replaced its namespace.
-type move struct {
-	from           string
-	prefix, suffix string
+const addedNamespaceFile = ".kustomize-preview-namespace.yaml"
+
+// addNamespace gives the preview a Namespace if the overlay has none.
+func (s *session) addNamespace(objects []manifest.Object) ([]manifest.Object, error) {
+	isNamespace := func(object manifest.Object) bool { return manifest.Identify(object).Is("", "Namespace") }
+	if s.root.namespace == "" || slices.ContainsFunc(objects, isNamespace) {
+		return objects, nil
+	}
+	namespace, err := s.buildNamespace()
+	if err != nil {
+		return nil, err
+	}
+	s.root.move.AddedNamespace = true
+	return slices.Insert(objects, 0, namespace), nil
 }
 
-// followMove rewrites the selectors that the overlay applies after its own namespace, which would now match nothing.
-func (l lister) followMove(object manifest.Object) {
-	if !l.moves() {
-		return
+// buildNamespace runs kustomize over the Namespace alone. So the parameters reach it, and the overlay's transformers do not.
+func (s *session) buildNamespace() (manifest.Object, error) {
+	bare := manifest.Object{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": s.root.namespace}}
+	given := s.job.Application.Parameters
+	if len(given.CommonLabels)+len(given.CommonAnnotations)+len(given.Patches)+len(given.Components) == 0 {
+		return bare, nil
 	}
-	manifest.RewriteText(object, func(path manifest.Path, text string) string {
-		if text == l.move.from && path.Is("**.source.namespace **.select.namespace **.reject.*.namespace **.target.namespace **.objref.namespace") {
-			return l.ownNamespace
-		}
-		return text
-	})
+	text, err := asYAML(bare)
+	if err != nil {
+		return nil, err
+	}
+	s.files.virtual[filepath.Join(s.root.dir, addedNamespaceFile)] = text
+	clear(s.files.contents)
+	s.root.addsNamespace = true
+	s.root.labelsManager = false
+	built, err := s.kustomize()
+	if err != nil {
+		return nil, err
+	}
+	if len(built) == 0 {
+		// A patch deletes every Namespace. It was meant for production's.
+		return bare, nil
+	}
+	return built[0], nil
 }
 
-func (l lister) moves() bool { return l.dir == l.start && l.move.from != "" }
-
-func (l lister) followMoveInKustomization(k *types.Kustomization) error {
-	if !l.moves() {
-		return nil
+// keepOnlyForNamespace strips a kustomization, or a component, down to what can change a Namespace.
+func keepOnlyForNamespace(l listing, k *types.Kustomization) {
+	missesNamespace := func(patch types.Patch) bool {
+		return patch.Target == nil || !manifest.SelectsKind(patch.Target.Kind, "Namespace")
 	}
-	late := types.Kustomization{Replacements: k.Replacements, PatchesJson6902: k.PatchesJson6902, Vars: k.Vars}
-	text, err := asYAML(late)
-	if err == nil {
-		text, err = l.followMoveInFile(text)
+	*k = types.Kustomization{
+		TypeMeta:          k.TypeMeta,
+		Components:        k.Components,
+		CommonLabels:      k.CommonLabels,
+		Labels:            k.Labels,
+		CommonAnnotations: k.CommonAnnotations,
+		Patches:           slices.DeleteFunc(k.Patches, missesNamespace),
+		PatchesJson6902:   slices.DeleteFunc(k.PatchesJson6902, missesNamespace),
 	}
-	if err == nil {
-		err = late.Unmarshal(text)
-	}
-	k.Replacements, k.PatchesJson6902, k.Vars = late.Replacements, late.PatchesJson6902, late.Vars
-	return err
+	k.FixKustomization()
+	l.session.recording.PatchesAfterMove(k.Patches)
 }
 
-func (l lister) followMoveInFile(text []byte) ([]byte, error) {
-	var content any
-	if !l.moves() || yaml.Unmarshal(text, &content) != nil {
-		return text, nil // Kustomize reports a file that does not parse.
+// aimAtNamespace gives a target to a parameter's patch that names the preview's Namespace. With none, kustomize would
+// refuse it: when patches run, that Namespace has its old name or does not exist.
+func aimAtNamespace(l listing, patch types.Patch) types.Patch {
+	s := l.session
+	if s.root.namespace == "" || patch.Target != nil {
+		return patch
 	}
-	l.followMove(manifest.Object{"file": content})
-	return asYAML(content)
-}
-
-// moveSubjects keeps a binding with its ServiceAccount, or the preview would bind production's.
-func (s *session) moveSubjects(objects []manifest.Object) {
-	if s.move.from == "" {
-		return
+	text := []byte(patch.Patch)
+	if patch.Path != "" {
+		// A fault here is reported when kustomize reads the file.
+		location, data, _ := l.load(patch.Path)
+		text, _ = s.filler.Patch(s.workspace.display(location), data, fill.Target{})
 	}
-	accounts := map[string]bool{}
-	for _, object := range objects {
-		if id := manifest.Identify(object); id.Kind == "ServiceAccount" {
-			accounts[id.Name] = true
-		}
+	patches, err := resourceFactory().RNodesFromBytes(text)
+	if err != nil || len(patches) != 1 || patches[0].GetKind() != "Namespace" {
+		return patch
 	}
-	for _, object := range objects {
-		for _, subject := range manifest.List(object, "subjects") {
-			if manifest.Text(subject, "kind") != "ServiceAccount" || manifest.Text(subject, "namespace") != s.move.from {
-				continue
-			}
-			written := manifest.Text(subject, "name")
-			for _, name := range []string{written, s.move.prefix + written + s.move.suffix} {
-				if accounts[name] {
-					manifest.Map(subject)["name"], manifest.Map(subject)["namespace"] = name, s.ownNamespace
-				}
-			}
-		}
+	s.recording.NamespaceIsPatchedByName()
+	if patches[0].GetName() == s.settings.Namespace {
+		patch.Target = &types.Selector{ResId: resid.ResId{Gvk: resid.Gvk{Version: "v1", Kind: "Namespace"}}}
 	}
-}
-
-// takeNamespace checks that everything went into the preview's namespace, and adds that Namespace.
-func (s *session) takeNamespace(objects []manifest.Object, schemas *schema.Table) ([]manifest.Object, error) {
-	s.moveSubjects(objects)
-	present := false
-	for _, object := range objects {
-		switch id := manifest.Identify(object); {
-		case id.APIVersion == "v1" && id.Kind == "Namespace":
-			if present = true; id.Name != s.ownNamespace {
-				return nil, fmt.Errorf("parameter ownNamespace: the render also has %s, which closing the pull request would delete; remove it with a patch", id)
-			}
-		case schemas.ClusterScoped(id.APIVersion, id.Kind):
-		case id.Namespace == "":
-			manifest.Map(object, "metadata")["namespace"] = s.ownNamespace
-		case id.Namespace != s.ownNamespace:
-			return nil, fmt.Errorf("parameter ownNamespace: %s is left in the namespace %s, not %s; "+
-				"a transformer, replacement or chart sets that after kustomize's own step, so change it there", id, id.Namespace, s.ownNamespace)
-		}
-	}
-	if id, clash := manifest.Duplicate(objects, manifest.Identify); clash {
-		return nil, fmt.Errorf("parameter ownNamespace: two resources become %s in one namespace; rename one", id)
-	}
-	if !present {
-		objects = slices.Insert(objects, 0, manifest.Object{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": s.ownNamespace}})
-	}
-	if s.sorted {
-		manifest.Reorder(objects, manifest.Identify)
-	}
-	return objects, nil
+	return patch
 }

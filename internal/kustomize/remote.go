@@ -48,14 +48,14 @@ func respond(request *http.Request, response remote.Response) *http.Response {
 	}
 }
 
-func (s *session) httpClient() *http.Client {
-	return &http.Client{Transport: hostTransport{s.builder.host}}
+func (w *workspace) httpClient() *http.Client {
+	return &http.Client{Transport: hostTransport{w.host}}
 }
 
 type statusError struct{ error }
 
-func (s *session) download(address string) ([]byte, error) {
-	response, err := s.httpClient().Get(address)
+func (w *workspace) download(address string) ([]byte, error) {
+	response, err := w.httpClient().Get(address)
 	if err != nil {
 		return nil, remote.WithoutURL(err)
 	}
@@ -72,7 +72,7 @@ type loaderTransport struct{ builder *Builder }
 func (t loaderTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	t.builder.mutex.Lock()
 	defer t.builder.mutex.Unlock()
-	content, err := t.builder.current.readRemote(request.URL.String())
+	content, err := t.builder.current.files.readRemote(request.URL.String())
 	if err != nil {
 		return nil, err
 	}
@@ -81,19 +81,20 @@ func (t loaderTransport) RoundTrip(request *http.Request) (*http.Response, error
 
 var errNoFile = errors.New("it is no file")
 
-func (s *session) readRemote(address string) ([]byte, error) {
+func (f *files) readRemote(address string) ([]byte, error) {
+	s := f.session
 	if s.failure != nil {
 		return nil, s.failure
 	}
-	address, alias := s.splitAlias(address)
-	key := contentKey{address, s.claimOf(address, alias)}
-	if content, known := s.contents[key]; known {
+	address, alias := s.workspace.aliases.split(address)
+	key := contentKey{address, f.claimOf(address, alias)}
+	if content, known := f.contents[key]; known {
 		return content, nil
 	}
-	if _, claimed := s.claims[address]; !claimed && alias == "" && isPlainlyGit(address) {
+	if _, claimed := f.claims[address]; !claimed && alias == "" && isPlainlyGit(address) {
 		return nil, errNoFile
 	}
-	data, err := s.download(address)
+	data, err := s.workspace.download(address)
 	// A resource's URL that gives no file may yet be a git base, which kustomize tries next.
 	_, refused := errors.AsType[statusError](err)
 	if key.claim.as == asResources && !fileName.MatchString(address) && (refused || bytes.HasPrefix(bytes.TrimSpace(data), []byte("<"))) {
@@ -102,23 +103,23 @@ func (s *session) readRemote(address string) ([]byte, error) {
 	if err != nil {
 		return nil, s.fail(err)
 	}
-	return s.fill(key, data)
+	return f.fill(key, data)
 }
 
 // git answers the commands with which kustomize clones a base. The host does the work, in its own way.
-func (s *session) git(call ShimCall) error {
+func (w *workspace) git(call ShimCall) error {
 	switch args := call.Args; {
 	case len(args) == 4 && args[0] == "fetch":
 		base := remote.Base{URL: args[2], Ref: args[3], Dir: call.Dir}
-		if err := s.builder.host.Clone(base); err != nil {
+		if err := w.host.Clone(base); err != nil {
 			return err
 		}
-		s.bases[call.Dir] = base
-		return s.mount(call.Dir)
+		w.bases[call.Dir] = base
+		return w.mount(call.Dir)
 	case len(args) > 0 && args[0] == "submodule":
-		base := s.bases[call.Dir]
+		base := w.bases[call.Dir]
 		base.Submodules = true
-		return s.builder.host.Clone(base)
+		return w.host.Clone(base)
 	case len(args) > 0 && (args[0] == "init" || args[0] == "remote" || args[0] == "checkout"):
 		return nil
 	}

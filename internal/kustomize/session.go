@@ -1,161 +1,194 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
-	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/source"
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
-
-// errUnset stops a build that cannot go on without a variable. The filler has the details.
-var errUnset = errors.New("a variable is not set")
 
 // session is one run of kustomize.
 type session struct {
 	builder     *Builder
 	job         Job
-	filler      *fill.Filler
 	freshSchema bool
-	root, temp  string
-	// start is the application's directory, as kustomize sees it.
-	start string
+	recording   *cache.Recording
+	filler      *fill.Filler
+	settings    preview.Settings
 
+	workspace *workspace
+	files     *files
+	plugins   *plugins
+	charts    *charts
+	messages  messages
+	root      root
+
+	// inputs holds the files as they were written, where the hosts parameter needs them.
+	inputs [][]byte
 	// failure is the first error of our own. Kustomize takes some errors as a reason to try something else,
 	// so after one, every read is refused.
 	failure error
+}
 
-	resolved map[string]resolution
-	claims   map[string]claim
-	aliases  []claim
-	aliasing cache.Tokens
-	virtual  map[string][]byte
-	contents map[contentKey][]byte
-	// inputs holds the files as they were written, where the hosts parameter needs them.
-	inputs [][]byte
-	dirs   []string
-
-	// mounts are the remote bases and pulled charts, by their directory on disk.
-	mounts map[string]*source.Tree
-	bases  map[string]remote.Base
-	hooks  []hook
-	// hasTransformer is true once a function may have written new placeholders into resources.
-	hasTransformer bool
-
-	parameters
-	move                  move
+// root is what is known of the application's own kustomization.
+type root struct {
+	// dir is its directory, as kustomize sees it.
+	dir string
+	// namespace is the destination, or its token, when ownNamespace is on.
+	namespace             string
+	move                  preview.Move
 	sorted, labelsManager bool
-	// chartValues is what the charts' own values files were filled to.
-	chartValues []byte
+	// addsNamespace is true during the run that builds only the added Namespace.
+	addsNamespace bool
 }
 
-type resolution struct {
-	path string
-	dir  bool
-	err  error
+func newSession(a attempt, probe *fill.Probe) *session {
+	s := &session{builder: a.builder, job: a.job, freshSchema: a.freshSchema, recording: a.recording}
+	s.filler = fill.New(fill.Options{
+		Variables: a.job.Application.Variables, Limits: a.job.Limits, Schemas: a.builder.schemas, Observer: a.recording, Probe: probe,
+	})
+	s.workspace = newWorkspace(a.builder.dir, a.builder.host, a.job.Limits)
+	s.files = newFiles(s)
+	s.plugins = &plugins{session: s}
+	s.charts = &charts{session: s}
+	s.messages = messages{session: s}
+	return s
 }
 
-func newSession(builder *Builder, job Job, freshSchema bool) *session {
-	return &session{
-		builder: builder, job: job, freshSchema: freshSchema,
-		filler: fill.New(fill.Options{Variables: job.Application.Variables, Limits: job.Limits, Schemas: builder.schemas, Tokenize: job.Tokenize}),
-		root:   filepath.Join(builder.dir, "repo"), temp: filepath.Join(builder.dir, "tmp"),
-		resolved: map[string]resolution{}, claims: map[string]claim{}, aliasing: cache.NewTokens(), virtual: map[string][]byte{},
-		contents: map[contentKey][]byte{}, mounts: map[string]*source.Tree{}, bases: map[string]remote.Base{},
-	}
-}
-
-// fail records the first error, or that the build has to start again.
+// fail records the first error, or that the build has to start again without tokens. It returns what it has recorded.
 func (s *session) fail(err error) error {
-	if s.failure == nil {
-		s.failure = err
-	}
-	if s.failure == nil {
-		s.failure = s.filler.Spoiled()
-	}
+	s.failure = cmp.Or(s.failure, err, s.recording.Refusal())
 	return s.failure
 }
 
-func below(dir, path string) (string, bool) {
-	if path == dir {
-		return ".", true
+// run returns kustomize's output.
+func (s *session) run() (objects []manifest.Object, err error) {
+	defer func() { err = errors.Join(err, s.workspace.close()) }()
+	if s.freshSchema {
+		openapi.ResetOpenAPI()
 	}
-	return strings.CutPrefix(path, dir+"/")
-}
-
-// locate returns the tree that holds path, that tree's directory, and the path within it.
-func (s *session) locate(path string) (tree source.Reader, top, name string) {
-	tree, top = s.builder.host, s.root
-	for dir, mounted := range s.mounts {
-		if _, inside := below(dir, path); inside && (top == s.root || len(dir) > len(top)) {
-			tree, top = mounted, dir
-		}
+	if err := s.readParameters(); err != nil {
+		return nil, err
 	}
-	name, _ = filepath.Rel(top, path) // Both are absolute.
-	return tree, top, name
-}
-
-// resolve follows the links in an absolute path.
-func (s *session) resolve(path string) resolution {
-	path = filepath.Clean(path)
-	found, known := s.resolved[path]
-	if !known {
-		tree, top, name := s.locate(path)
-		entry, err := tree.Resolve(name)
-		found = resolution{filepath.Join(top, entry.Path), entry.Dir, err}
-		s.resolved[path] = found
-	}
-	return found
-}
-
-func (s *session) readRaw(path string) ([]byte, error) {
-	tree, _, name := s.locate(path)
-	return tree.ReadFile(name)
-}
-
-func (s *session) mount(dir string) error {
-	tree, err := source.OpenDirectory(dir, s.job.Limits)
+	objects, err = s.kustomize()
 	if err == nil {
-		s.mounts[dir] = tree
-		clear(s.resolved)
+		objects, err = s.addNamespace(objects)
 	}
-	return err
+	_, unexplained := errors.AsType[kustomizeError](err)
+	switch {
+	case unexplained || errors.Is(err, fill.ErrUnset):
+		// An unset variable is the likely cause of any failure that is not plainly something else.
+		s.filler.RequireAll()
+	case err != nil:
+		return nil, err
+	default:
+		_ = s.filler.RequireResources(objects) // Missing has the details.
+	}
+	return objects, cmp.Or(s.filler.Missing(), err)
 }
 
-// display rewrites the paths in text as the user knows them.
-func (s *session) display(text string) string {
-	text = s.aliasing.Replace(strings.ReplaceAll(text, "~"+s.aliasing.Prefix, s.aliasing.Prefix), func(int) string { return "" })
-	for dir, base := range s.bases {
-		text = strings.ReplaceAll(text, dir, base.URL+"/")
+// reader fills parameters that the build uses as it would use that field.
+func (s *session) reader(field fill.Field) *application.Reader {
+	return &application.Reader{
+		Expand:        func(name, source string) (string, error) { return s.filler.Parameter(name, source, field) },
+		LacksVariable: func(value string) bool { return s.filler.Require(value) != nil },
 	}
-	return remote.Redact(strings.NewReplacer(s.root+"/", "", s.root, ".", s.temp+"/", "", s.builder.dir, "..").Replace(text))
 }
 
-func isKustomization(path string) bool {
-	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
+func (s *session) readParameters() error {
+	afterBuild := s.reader(fill.Field{In: fill.AfterBuild})
+	s.settings = preview.ReadSettings(s.job.Application, afterBuild)
+	if afterBuild.Err != nil {
+		return afterBuild.Err
+	}
+	if s.settings.Namespace != "" {
+		namespace, err := s.filler.Parameter("ownNamespace", "${"+application.VarNamespace+"}", inRoot("namespace"))
+		if err != nil {
+			return err
+		}
+		s.root.namespace = namespace
+	}
+	return s.charts.readParameters()
 }
 
-func (s *session) hasKustomization(dir string) bool {
-	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
-		return !errors.Is(s.resolve(filepath.Join(dir, name)).err, source.ErrMissing)
-	})
+func (s *session) options() *krusty.Options {
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified
+	if s.job.Options.Unrestricted {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	// Plugins are on, but every configuration that kustomize sees is one of its own or a stub that calls back here.
+	options.PluginConfig = types.EnabledPluginConfig(types.BploUseStaticallyLinked)
+	options.PluginConfig.FnpLoadingOptions.EnableExec = true
+	options.PluginConfig.HelmConfig = types.HelmConfig{
+		Enabled: true, Command: s.workspace.shim(ShimHelm), KubeVersion: s.charts.kubeVersion, ApiVersions: s.charts.apiVersions,
+	}
+	return options
 }
 
-func (s *session) startDirectory() (string, error) {
-	found := s.resolve(filepath.Join(s.root, s.job.Path))
-	if found.err != nil {
-		return "", found.err
+func (s *session) kustomize() (objects []manifest.Object, err error) {
+	s.root.dir, err = s.workspace.applicationDirectory(s.job.Path)
+	if err != nil {
+		return nil, err
 	}
-	if !found.dir || !s.hasKustomization(found.path) {
-		return "", fmt.Errorf("there is no kustomization.yaml in %q; give the directory that has one", s.job.Path)
+	s.builder.attach(s)
+	defer func() {
+		s.builder.attach(nil)
+		if cause := recover(); cause != nil {
+			s.builder.tainted = true
+			err = s.messages.explain(fmt.Errorf("kustomize could not handle this input; check its names, labels and annotations: %v", cause))
+		}
+		err = cmp.Or(s.failure, err)
+	}()
+	resources, err := krusty.MakeKustomizer(s.options()).Run(fileSystem{files: s.files}, s.root.dir)
+	if err != nil {
+		return nil, s.messages.explain(err)
 	}
-	s.start = found.path
-	return s.start, nil
+	return s.decode(resources)
+}
+
+func (s *session) decode(resources resmap.ResMap) ([]manifest.Object, error) {
+	var objects []manifest.Object
+	var size limit.Size
+	for _, resource := range resources.Resources() {
+		text, err := resource.MarshalJSON()
+		if err != nil {
+			return nil, s.messages.explain(fmt.Errorf("%s/%s cannot be written as JSON; quote any key that is a number, and list no key twice: %w",
+				resource.GetKind(), resource.GetName(), err))
+		}
+		size += limit.Size(len(text))
+		if size > s.job.Limits.ReplySize {
+			return nil, s.job.Limits.ReplyTooLarge()
+		}
+		// Kustomize writes a file's name into origin annotations.
+		object, err := manifest.Decode(s.workspace.aliases.strip(string(text)))
+		if err != nil {
+			return nil, err
+		}
+		// The library would name our own version, which may not even be a valid label.
+		if labels := manifest.Map(object, "metadata", "labels"); s.root.labelsManager && labels != nil {
+			labels[konfig.ManagedbyLabelKey] = "kustomize-" + Release
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+// noteInput is told of each file as it was written.
+func (s *session) noteInput(data []byte) {
+	if len(s.settings.Hosts) > 0 {
+		s.inputs = append(s.inputs, data)
+	}
 }

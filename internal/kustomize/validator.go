@@ -12,15 +12,15 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-// validators runs a kustomization's validating programs as its last transformers. Kustomize takes its own marks on
+// listValidators runs a kustomization's validating programs as its last transformers. Kustomize takes its own marks on
 // their input for a change, and would fail even one that copies it. Only its builtins stay validators.
-func (l lister) validators(k *types.Kustomization) error {
+func (p *plugins) listValidators(l listing, k *types.Kustomization) error {
 	programs := k.Validators
-	if err := l.entries(&programs, l.plugins(validating)); err != nil {
+	if err := p.list(l, &programs, validating); err != nil {
 		return err
 	}
 	k.Transformers = append(k.Transformers, programs...)
-	return l.entries(&k.Validators, l.plugins(validatingBuiltins))
+	return p.list(l, &k.Validators, validatingBuiltins)
 }
 
 // checkUnchanged allows only the label by which a validator may sign its work.
@@ -34,7 +34,8 @@ func checkUnchanged(call external.Call, given, printed []*yaml.RNode) error {
 		sides[i] = map[manifest.ID]manifest.Object{}
 		for _, object := range objects {
 			labels := manifest.Map(object, "metadata", "labels")
-			if delete(labels, konfig.ValidatedByLabelKey); len(labels) == 0 {
+			delete(labels, konfig.ValidatedByLabelKey)
+			if len(labels) == 0 {
 				delete(manifest.Map(object, "metadata"), "labels")
 			}
 			sides[i][manifest.Identify(object)] = object

@@ -64,3 +64,8 @@ func (e *Error) Error() string { return e.Message }
 func Exceeded(subject string, bound any, flag string) error {
 	return &Error{fmt.Sprintf("%s is over the limit of %v; reduce it, or have the operator raise --%s", subject, bound, flag)}
 }
+
+// ReplyTooLarge returns the error for manifests that are larger than ReplySize.
+func (l Limits) ReplyTooLarge() error {
+	return Exceeded("the size of the manifests", l.ReplySize, FlagReplySize)
+}

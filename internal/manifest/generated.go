@@ -1,15 +1,13 @@
 package manifest
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
 // HashLength is the length of the suffix that kustomize gives a generated name.
@@ -56,9 +54,28 @@ func IsGenerated(object Object) bool {
 // Unhashed returns a generated name without its hash.
 func Unhashed(name string) string { return name[:len(name)-HashLength] }
 
-// IsEncoded reports whether the field at path holds base64.
-func IsEncoded(kind string, path Path) bool {
-	return kind == "Secret" && path.Is("data.*") || kind == "ConfigMap" && path.Is("binaryData.*")
+var hashedName = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
+
+// StrayHashes lists the values that end like a generated name, and name no generated resource among objects.
+// Kustomize leaves one in a reference to a resource that it does not print.
+func StrayHashes(objects []Object) []string {
+	generated := map[string]bool{}
+	for _, object := range objects {
+		if IsGenerated(object) {
+			generated[Identify(object).Name] = true
+		}
+	}
+	var stray []string
+	for _, object := range objects {
+		EachText(object, func(_ Path, text string) {
+			end := text[max(0, len(text)-HashLength-1):]
+			if strings.HasPrefix(end, "-") && hashedName.MatchString(end) && !generated[text] {
+				stray = append(stray, text)
+			}
+		})
+	}
+	slices.Sort(stray)
+	return stray
 }
 
 // DecodeData returns the content of a base64 field, or "" if it is not base64.
@@ -82,48 +99,4 @@ func EncodeData(content string) string {
 		lines.WriteString(text[:min(width, len(text))] + "\n")
 	}
 	return lines.String()
-}
-
-// Reorder restores kustomize's default order after names changed. Kinds keep their places.
-func Reorder[T any](items []T, identify func(T) ID) {
-	key := func(item T) string {
-		id := identify(item)
-		return cmp.Or(id.Namespace, "~X") + "|" + cmp.Or(id.Name, "~N")
-	}
-	for start := 0; start < len(items); {
-		first, end := identify(items[start]), start+1
-		for ; end < len(items); end++ {
-			if next := identify(items[end]); next.Kind != first.Kind || next.APIVersion != first.APIVersion {
-				break
-			}
-		}
-		slices.SortStableFunc(items[start:end], func(a, b T) int { return strings.Compare(key(a), key(b)) })
-		start = end
-	}
-}
-
-// Duplicate returns an identity that two of the items share, if there is one.
-func Duplicate[T any](items []T, identify func(T) ID) (ID, bool) {
-	seen := make(map[ID]bool, len(items))
-	for _, item := range items {
-		id := identify(item)
-		id.Namespace = cmp.Or(id.Namespace, "default")
-		if seen[id] {
-			return id, true
-		}
-		seen[id] = true
-	}
-	return ID{}, false
-}
-
-// Live returns the identity that a resource gets in a cluster, where versions do not count and the destination
-// stands in for a missing namespace.
-func Live(object Object, schemas *schema.Table, destination string) ID {
-	id := Identify(object)
-	id.Namespace = cmp.Or(id.Namespace, destination)
-	if schemas.ClusterScoped(id.APIVersion, id.Kind) {
-		id.Namespace = ""
-	}
-	id.APIVersion = id.Group() + "/"
-	return id
 }

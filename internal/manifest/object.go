@@ -1,13 +1,11 @@
-// Package manifest works on rendered resources: their fields, names, order and validity.
+// Package manifest works on rendered resources. KindOf is the table that says where each kind keeps what.
 package manifest
 
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
@@ -28,10 +26,11 @@ func Decode(text string) (Object, error) {
 func DecodeAll(texts []string) ([]Object, error) {
 	objects := make([]Object, len(texts))
 	for i, text := range texts {
-		var err error
-		if objects[i], err = Decode(text); err != nil {
+		object, err := Decode(text)
+		if err != nil {
 			return nil, err
 		}
+		objects[i] = object
 	}
 	return objects, nil
 }
@@ -87,6 +86,9 @@ func Identify(object Object) ID {
 // Group returns the API group.
 func (id ID) Group() string { return schema.Group(id.APIVersion) }
 
+// Is reports whether the resource has that API group and kind. The core group is "".
+func (id ID) Is(group, kind string) bool { return id.Kind == kind && id.Group() == group }
+
 func (id ID) String() string { return id.Kind + "/" + Shorten(id.Name, 100) }
 
 // Shorten cuts text to at most length bytes and marks the cut.
@@ -97,91 +99,19 @@ func Shorten(text string, length int) string {
 	return strings.ToValidUTF8(text[:length], "") + "..."
 }
 
-// Path leads to a field. A list index is written "[0]".
-type Path []string
+// Encode returns a resource as JSON that a YAML parser reads back unchanged.
+func Encode(value any) (string, error) {
+	text, err := json.Marshal(value)
+	return string(EscapeForYAML(text)), err
+}
 
-// Index returns the path element for a list index.
-func Index(i int) string { return "[" + strconv.Itoa(i) + "]" }
-
-func (p Path) String() string {
-	var text strings.Builder
-	for i, key := range p {
-		switch {
-		case strings.HasPrefix(key, "["):
-			text.WriteString(key)
-		case strings.ContainsAny(key, ". /\n") || key == "":
-			fmt.Fprintf(&text, "[%q]", key)
-		case i > 0:
-			text.WriteString("." + key)
-		default:
-			text.WriteString(key)
+// Ensure returns the mapping at the keys, and makes what is missing on the way.
+func Ensure(object Object, keys ...string) map[string]any {
+	for _, key := range keys {
+		if Map(object, key) == nil {
+			object[key] = map[string]any{}
 		}
+		object = Map(object, key)
 	}
-	return text.String()
-}
-
-// Is reports whether the path matches one of the space-separated patterns, such as "spec.rules.*.host".
-// A pattern that starts with "**." matches the path's end.
-func (p Path) Is(patterns string) bool {
-	for pattern := range strings.FieldsSeq(patterns) {
-		if p.matches(pattern) {
-			return true
-		}
-	}
-	return false
-}
-
-func (p Path) matches(pattern string) bool {
-	for end := len(p); ; end-- {
-		dot := strings.LastIndexByte(pattern, '.')
-		key := pattern[dot+1:]
-		switch {
-		case key == "**":
-			return true
-		case end == 0 || key != "*" && key != p[end-1]:
-			return false
-		case dot < 0:
-			return end == 1
-		}
-		pattern = pattern[:dot]
-	}
-}
-
-// Rewrite calls visit for each scalar, in a fixed order, and stores what it returns. The path is valid only during the call.
-func Rewrite(object Object, visit func(Path, any) any) {
-	rewrite(object, make(Path, 0, 16), visit)
-}
-
-func rewrite(value any, path Path, visit func(Path, any) any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			value[key] = rewrite(value[key], append(path, key), visit)
-		}
-	case []any:
-		for i := range value {
-			value[i] = rewrite(value[i], append(path, Index(i)), visit)
-		}
-	default:
-		return visit(path, value)
-	}
-	return value
-}
-
-// RewriteText is Rewrite for strings alone.
-func RewriteText(object Object, visit func(Path, string) string) {
-	Rewrite(object, func(path Path, value any) any {
-		if text, ok := value.(string); ok {
-			return visit(path, text)
-		}
-		return value
-	})
-}
-
-// EachText calls visit for each string.
-func EachText(object Object, visit func(Path, string)) {
-	RewriteText(object, func(path Path, text string) string {
-		visit(path, text)
-		return text
-	})
+	return object
 }

@@ -6,10 +6,12 @@ import (
 	"strings"
 )
 
-// Host is a host name that a resource claims from the outside world.
+// Host is a host name in a route.
 type Host struct {
 	Path Path
 	Name string
+	// Wildcard is true for a wildcard under TLS. That describes a certificate, and takes no requests.
+	Wildcard bool
 }
 
 var (
@@ -17,54 +19,51 @@ var (
 	quotedHost   = regexp.MustCompile("[`\"]([^`\"]+)[`\"]")
 )
 
-func hostFields(object Object) string {
-	switch id := Identify(object); id.Group() + " " + id.Kind {
-	case "networking.k8s.io Ingress", "extensions Ingress":
-		return "spec.rules.*.host spec.tls.*.hosts.*"
-	case "gateway.networking.k8s.io HTTPRoute", "gateway.networking.k8s.io GRPCRoute", "gateway.networking.k8s.io TLSRoute":
-		return "spec.hostnames.*"
-	case "gateway.networking.k8s.io Gateway":
-		return "spec.listeners.*.hostname"
-	case "route.openshift.io Route":
-		return "spec.host"
-	case "projectcontour.io HTTPProxy":
-		return "spec.virtualhost.fqdn"
-	case "traefik.io IngressRoute", "traefik.containo.us IngressRoute", "traefik.io IngressRouteTCP":
-		return "spec.routes.*.match"
-	case "networking.istio.io VirtualService":
-		if slices.ContainsFunc(List(object, "spec", "gateways"), func(gateway any) bool { return gateway != "mesh" }) {
-			return "spec.hosts.*"
-		}
-	}
-	return ""
-}
-
-// Hosts lists the hosts of an Ingress or a route.
+// Hosts lists the public hosts of an Ingress or a route.
 func Hosts(object Object) []Host {
-	fields := hostFields(object)
-	if fields == "" {
+	kind := KindOf(Identify(object))
+	if !isPublic(object, kind) {
 		return nil
 	}
 	var hosts []Host
-	EachText(object, func(path Path, text string) {
-		if !path.Is(fields) {
-			return
+	add := func(host Host) {
+		inMesh := kind.Gateways != "" && (!strings.Contains(host.Name, ".") || strings.HasSuffix(host.Name, ".svc.cluster.local"))
+		if host.Name != "" && host.Name != "*" && !inMesh {
+			hosts = append(hosts, host)
 		}
-		names := []string{text}
-		if path.Is("**.match") {
-			names = nil
-			for _, call := range traefikHosts.FindAllStringSubmatch(text, -1) {
-				for _, argument := range quotedHost.FindAllStringSubmatch(call[1], -1) {
-					names = append(names, argument[1])
-				}
-			}
+	}
+	for _, field := range Find(object, kind.Hosts) {
+		add(Host{Path: field.Path, Name: Text(field.Value)})
+	}
+	for _, field := range Find(object, kind.TLSHosts) {
+		name := Text(field.Value)
+		add(Host{Path: field.Path, Name: name, Wildcard: strings.HasPrefix(name, "*.")})
+	}
+	for _, field := range Find(object, kind.HostRules) {
+		for _, name := range hostsInRule(Text(field.Value)) {
+			add(Host{Path: field.Path, Name: name})
 		}
-		for _, name := range names {
-			inMesh := path.Is("spec.hosts.*") && (!strings.Contains(name, ".") || strings.HasSuffix(name, ".svc.cluster.local"))
-			if name != "" && name != "*" && !inMesh {
-				hosts = append(hosts, Host{slices.Clone(path), name})
-			}
-		}
-	})
+	}
 	return hosts
+}
+
+func isPublic(object Object, kind Kind) bool {
+	return kind.Gateways == "" || slices.ContainsFunc(Texts(object, kind.Gateways), func(gateway string) bool { return gateway != "mesh" })
+}
+
+func hostsInRule(rule string) []string {
+	var names []string
+	for _, call := range traefikHosts.FindAllStringSubmatch(rule, -1) {
+		for _, argument := range quotedHost.FindAllStringSubmatch(call[1], -1) {
+			names = append(names, argument[1])
+		}
+	}
+	return names
+}
+
+// MayHoldAddress is false for the fields in which a domain is part of an API group, a key or an image.
+func MayHoldAddress(path Path) bool {
+	const others = `**.apiVersion **.apiGroup **.apiGroups.* **.group **.image **.images.* **.imageName **.image.repository **.image.registry
+		**.finalizers.* **.key **.topologyKey **.fieldPath **.matchLabelKeys.*`
+	return !path.Is(others) || path.Is("data.* stringData.* binaryData.*")
 }

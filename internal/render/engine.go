@@ -17,6 +17,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
@@ -30,7 +31,7 @@ type Settings struct {
 	external.Settings
 	Build   kustomize.Options
 	Workers int
-	// CacheSize is the memory for kept builds. With 0, each render is built afresh.
+	// CacheSize is the memory for cached builds. With 0, each render is built afresh.
 	CacheSize limit.Size
 	// Warm keeps a worker ready, for a process that serves many renders.
 	Warm bool
@@ -43,6 +44,7 @@ type Engine struct {
 	scratch  *process.Scratch
 	pool     *worker.Pool
 	cache    *cache.Cache
+	schemas  *schema.Table
 	// rest gives memory back once no render has ended for restTime.
 	rest *time.Timer
 }
@@ -62,6 +64,7 @@ func New(settings Settings) (*Engine, error) {
 		shared:   external.Shared{Settings: settings.Settings, Scratch: scratch.Path, Disk: limit.NewDisk(settings.Limits.Disk), Transport: transport},
 		scratch:  scratch,
 		pool:     pool,
+		schemas:  schema.Builtin(),
 		rest:     time.AfterFunc(restTime, func() { pool.Shrink(); debug.FreeOSMemory() }),
 		cache:    cache.NewCache(settings.CacheSize, settings.Limits.ReplySize),
 	}, nil
@@ -99,5 +102,5 @@ func (e *Engine) Status() Status {
 
 // Stages holds the time that each step of a render took.
 type Stages struct {
-	Lookup, Queue, Build time.Duration
+	Lookup, Queue, Build, Preview time.Duration
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -74,7 +75,7 @@ func (s *Server) GenerateManifest(stream grpc.ClientStreamingServer[pluginpb.Upl
 	request, err := s.receive(ctx, stream, true)
 	defer closeTree(request)
 	received := time.Since(start)
-	var result render.Result
+	result := render.Result{Miss: cache.Failed}
 	if err == nil {
 		result, err = s.Engine.Render(ctx, request)
 	}
@@ -84,7 +85,8 @@ func (s *Server) GenerateManifest(stream grpc.ClientStreamingServer[pluginpb.Upl
 	s.Log.Info("render",
 		zap.String("application", request.Env[application.VarName]), zap.String("revision", request.Env[application.VarRevision]),
 		zap.Duration("duration", time.Since(start)), zap.String("outcome", string(ended)),
-		zap.String("cache", metrics.CacheResult(result)), zap.Int("resources", len(result.Manifests)))
+		zap.String("cache", metrics.CacheResult(result)), zap.String("reason", string(result.Miss)),
+		zap.Int("resources", len(result.Manifests)))
 	if err != nil {
 		return toStatus(err)
 	}

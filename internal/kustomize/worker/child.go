@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
@@ -59,7 +60,7 @@ func Serve(args []string) error {
 		idle.Stop()
 		debug.SetMemoryLimit(int64(job.Limits.Memory) * 3 / 4)
 		result, err := builder.Run(job)
-		if err := server.Encode(call{Result: &result, Failure: newFailure(err), Spoiled: builder.Spoiled()}); err != nil {
+		if err := server.Encode(call{Result: &result, Failure: newFailure(err), Tainted: builder.Tainted()}); err != nil {
 			return err
 		}
 		idle.Reset(idleTime)
@@ -139,7 +140,7 @@ func (p *parent) Run(program external.Call) ([]byte, error) {
 	return answer.Data, err
 }
 
-func (p *parent) Unrepeatable() {
-	// With the server gone, nothing is kept anyway.
-	_, _ = p.ask(call{Verb: verbUnrepeatable})
+func (p *parent) Uncacheable(reason cache.Reason) {
+	// With the server gone, nothing is cached anyway.
+	_, _ = p.ask(call{Verb: verbUncacheable, Reason: reason})
 }

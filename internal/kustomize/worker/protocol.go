@@ -7,8 +7,10 @@ import (
 	"errors"
 	"io"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
@@ -25,7 +27,7 @@ const (
 	verbFetch
 	verbClone
 	verbRun
-	verbUnrepeatable
+	verbUncacheable
 )
 
 type call struct {
@@ -34,10 +36,11 @@ type call struct {
 	Request *remote.Request
 	Base    *remote.Base
 	Program *external.Call
+	Reason  cache.Reason
 
 	Result  *kustomize.Result
 	Failure *failure
-	Spoiled bool
+	Tainted bool
 }
 
 type reply struct {
@@ -48,18 +51,25 @@ type reply struct {
 	Failure  *failure
 }
 
-// failure is an error that has crossed between processes.
+// failure is an error that has crossed between processes, with the causes that callers test for.
 type failure struct {
-	Message                 string
-	Missing, Outside, Limit bool
+	Message                     string
+	Missing, Outside, NoProgram bool
+	Limit                       *limit.Error
+	Variables                   *fill.MissingError
 }
 
 func newFailure(err error) *failure {
 	if err == nil {
 		return nil
 	}
-	_, isLimit := errors.AsType[*limit.Error](err)
-	return &failure{err.Error(), errors.Is(err, source.ErrMissing), errors.Is(err, source.ErrOutside), isLimit}
+	f := &failure{
+		Message: err.Error(),
+		Missing: errors.Is(err, source.ErrMissing), Outside: errors.Is(err, source.ErrOutside), NoProgram: errors.Is(err, external.ErrNoProgram),
+	}
+	f.Limit, _ = errors.AsType[*limit.Error](err)
+	f.Variables, _ = errors.AsType[*fill.MissingError](err)
+	return f
 }
 
 func (f *failure) Error() string { return f.Message }
@@ -70,8 +80,12 @@ func (f *failure) Unwrap() error {
 		return source.ErrMissing
 	case f.Outside:
 		return source.ErrOutside
-	case f.Limit:
-		return &limit.Error{Message: f.Message}
+	case f.NoProgram:
+		return external.ErrNoProgram
+	case f.Limit != nil:
+		return f.Limit
+	case f.Variables != nil:
+		return f.Variables
 	}
 	return nil
 }

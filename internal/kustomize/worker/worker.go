@@ -11,7 +11,6 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
-	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
@@ -22,14 +21,6 @@ var ErrCrashed = errors.New("kustomize stopped")
 
 // Only the first line is ever shown: kustomize follows it with the resource, and the runtime with its stacks.
 var lastWords = regexp.MustCompile(`(?m)^(?:` + logPrefix + `|fatal error: |panic: |kustomize-preview: )(.*?)(?::? ?node contents.*)?$`)
-
-// Host answers a build's calls in the server.
-type Host struct {
-	Tree    source.Reader
-	Session *external.Session
-	// Unrepeatable and Pinned are told that the build cannot be kept, and that it fetched a commit.
-	Unrepeatable, Pinned func()
-}
 
 // Worker is one process, which runs one build at a time.
 type Worker struct {
@@ -70,7 +61,8 @@ func start(scratch string, warm bool) (*Worker, error) {
 }
 
 func (w *Worker) start(warm bool) (err error) {
-	if w.cmd, err = process.Self(process.RoleWorker, w.Dir); err != nil {
+	w.cmd, err = process.Self(process.RoleWorker, w.Dir)
+	if err != nil {
 		return err
 	}
 	if warm {
@@ -141,11 +133,12 @@ func (w *Worker) Build(ctx context.Context, job kustomize.Job, host Host) (kusto
 		case <-ctx.Done():
 		}
 	}()
-	spare := context.AfterFunc(ctx, w.kill)
+	stopKilling := context.AfterFunc(ctx, w.kill)
 	w.stderr.Take()
 
 	done, err := w.converse(ctx, job, host)
-	if w.unfit = !spare() || err != nil || done.Spoiled; err == nil && ctx.Err() == nil {
+	w.unfit = !stopKilling() || err != nil || done.Tainted
+	if err == nil && ctx.Err() == nil {
 		return *done.Result, done.Failure.asError()
 	}
 	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, ErrCrashed) {
@@ -170,33 +163,4 @@ func (w *Worker) converse(ctx context.Context, job kustomize.Job, host Host) (ca
 		}
 		message = host.answer(ctx, question)
 	}
-}
-
-func (h Host) answer(ctx context.Context, question call) reply {
-	var answer reply
-	var err error
-	switch question.Verb {
-	case verbResolve:
-		answer.Entry, err = h.Tree.Resolve(question.Name)
-	case verbReadFile:
-		answer.Data, err = h.Tree.ReadFile(question.Name)
-	case verbReadDir:
-		answer.Names, err = h.Tree.ReadDir(question.Name)
-	case verbFetch:
-		h.Unrepeatable()
-		answer.Response = &remote.Response{}
-		*answer.Response, err = h.Session.Fetch(ctx, *question.Request)
-	case verbClone:
-		if h.Pinned(); !question.Base.Pinned() {
-			h.Unrepeatable()
-		}
-		err = h.Session.Clone(ctx, *question.Base)
-	case verbRun:
-		h.Unrepeatable()
-		answer.Data, err = h.Session.Run(ctx, *question.Program)
-	default:
-		h.Unrepeatable()
-	}
-	answer.Failure = newFailure(err)
-	return answer
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -18,7 +19,7 @@ import (
 var (
 	documentBreak = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?$`)
 	bareTag       = regexp.MustCompile(`(?m)^[^#"'\n]*[:-] +\{\{`)
-	oddIndent     = regexp.MustCompile(`(?m)^ *[\t\x{A0}]`)
+	errorLine     = regexp.MustCompile(`line (\d+)`)
 )
 
 // Set is an ApplicationSet with one PullRequest generator, or a plain Application.
@@ -70,8 +71,12 @@ func (s *Set) explainSyntax(err error) error {
 	if at := bareTag.FindStringIndex(s.text); at != nil && strings.Contains(err.Error(), " map key") {
 		return fmt.Errorf("%s:%d: a value that starts with {{ needs quotes around it", s.File, s.lineAt(at[1]))
 	}
-	if at := oddIndent.FindStringIndex(s.text); at != nil {
-		return fmt.Errorf("%s: %w; line %d is indented with a tab or a no-break space, and YAML takes only plain spaces", s.File, err, s.lineAt(at[1]))
+	line := 1
+	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
+		line, _ = strconv.Atoi(match[1]) // It is all digits.
+	}
+	if odd, found := textfile.FindOddSpace(s.text, line); found {
+		return fmt.Errorf("%s: %w; line %d %s", s.File, err, odd.Line, odd.Problem)
 	}
 	return fmt.Errorf("%s: %w; check the indentation there, and that values with {{ are quoted", s.File, err)
 }

@@ -128,8 +128,19 @@ func slugify(args ...any) (string, error) {
 	return makeSlug(normalize(text), length, atWord), nil
 }
 
-// makeSlug uses Argo CD's library, which is configured through its package's variables.
+// makeSlug gives what Argo CD's slug library does. That takes its length from package variables, which previews
+// that are evaluated side by side could not share, so it is cut here.
 func makeSlug(text string, length int, atWord bool) string {
-	slug.MaxLength, slug.EnableSmartTruncate, slug.CustomSub = length, atWord, map[string]string{"_": "-"}
-	return slug.Make(text)
+	text = strings.ReplaceAll(text, "_", "-")
+	if !atWord {
+		return slug.Make(shorten(text, max(length, 0)))
+	}
+	whole := slug.Make(text)
+	if length <= 0 || len(whole) <= length {
+		return whole
+	}
+	if dash := strings.LastIndexByte(whole[:length+1], '-'); dash >= 0 {
+		return whole[:dash]
+	}
+	return whole[:length]
 }

@@ -3,6 +3,7 @@ package check
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
 // Severity says whether a finding fails the check.
@@ -98,6 +100,9 @@ func Run(set *appset.Set, previews []Preview, production *Preview) []Finding {
 			c.againstProduction(preview, *production)
 		}
 	}
+	if fork != nil {
+		c.failure(*fork)
+	}
 	if fork != nil && Errors(c.findings) == 0 {
 		c.sameBranch(previews[0], *fork)
 	}
@@ -107,30 +112,32 @@ func Run(set *appset.Set, previews []Preview, production *Preview) []Finding {
 	return c.findings
 }
 
-func isUnset(err error) bool { return err != nil && strings.HasPrefix(err.Error(), fill.UnsetHeading) }
+func isUnset(err error) bool {
+	_, missing := errors.AsType[*fill.MissingError](err)
+	return missing
+}
 
-func (c *checker) failure(preview Preview) {
-	if preview.Err == nil {
+func (c *checker) failure(p Preview) {
+	if p.Err == nil {
 		return
 	}
-	text := preview.Err.Error()
+	text := p.Err.Error()
 	code, near, remedy := "render-failed", "source", "Correct that; render --appset with this --branch shows the result."
-	if isUnset(preview.Err) {
-		at := strings.LastIndexByte(text, '\n')
-		code, near, text, remedy = "unset-variable", "plugin", text[:at], text[at+1:]
-	} else if strings.Contains(text, " is not valid: ") {
+	if missing, ok := errors.AsType[*fill.MissingError](p.Err); ok {
+		code, near, text, remedy = "unset-variable", "plugin", missing.Problem(), fill.MissingRemedy
+	} else if _, ok := errors.AsType[*preview.InvalidNamesError](p.Err); ok {
 		code, remedy = "invalid-name", "Name things after the pull request's number, or pass the branch through |slug:N."
 	}
-	c.report(Error, code, text, near, fmt.Sprintf("%s does not render: %s", preview.Label, text), remedy)
+	c.report(Error, code, text, near, fmt.Sprintf("%s does not render: %s", p.Label, text), remedy)
 }
 
 func (c *checker) names(preview Preview) {
 	app := preview.Application
-	for _, field := range []manifest.Field{
-		{Path: manifest.Path{"metadata", "name"}, Rule: manifest.Subdomain, Text: app.Name},
-		{Path: manifest.Path{"destination", "namespace"}, Rule: manifest.DNSLabel, Text: app.Destination},
+	for _, field := range []manifest.Name{
+		{Path: manifest.Path{"metadata", "name"}, Form: manifest.Subdomain, Text: app.Name},
+		{Path: manifest.Path{"destination", "namespace"}, Form: manifest.DNSLabel, Text: app.Destination},
 	} {
-		if problem, _, _ := strings.Cut(field.Rule.Problem(field.Text), ";"); problem != "" && field.Text != "" {
+		if problem := field.Form.Problem(field.Text); problem != "" && field.Text != "" {
 			c.report(Error, "invalid-name", field.Path.String(), map[string]string{"metadata": "template", "destination": "destination"}[field.Path[0]],
 				fmt.Sprintf("for %s, the Application's %s is %q: %s", preview.Label, field.Path, field.Text, problem),
 				"Build it from {{.number}} (or {{number}} without goTemplate), which is always short and valid.")

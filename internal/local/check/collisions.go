@@ -193,7 +193,7 @@ func matches(object manifest.Object) []string {
 // selectors reports those in one render that reach pods of the other.
 func (c *checker) selectors(code string, from, to Preview, remedy string) {
 	for _, object := range from.Objects {
-		id, selector := c.live(from, object), selectorOf(object)
+		id, selector := c.live(from, object), manifest.Selector(object)
 		for _, other := range to.Objects {
 			target := c.live(to, other)
 			if labels := podLabels(other); selector != nil && labels != nil && target.Namespace == id.Namespace && target != id &&
@@ -210,30 +210,11 @@ func (c *checker) has(preview Preview, id manifest.ID) bool {
 	return slices.ContainsFunc(preview.Objects, func(object manifest.Object) bool { return c.live(preview, object) == id })
 }
 
-// selectorOf returns a resource's pod selector as a label selector, or nil.
-func selectorOf(object manifest.Object) map[string]any {
-	selector := manifest.Map(object, "spec", "selector")
-	switch object["kind"] {
-	case "Service", "ReplicationController":
-		if len(selector) > 0 {
-			return map[string]any{"matchLabels": selector}
-		}
-	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "PodDisruptionBudget", "Rollout":
-		return selector
-	case "NetworkPolicy":
-		return manifest.Map(object, "spec", "podSelector")
+func podLabels(object manifest.Object) map[string]any {
+	for _, pod := range manifest.Pods(object) {
+		return manifest.Map(pod.Value, "metadata", "labels")
 	}
 	return nil
-}
-
-func podLabels(object manifest.Object) map[string]any {
-	switch object["kind"] {
-	case "Pod":
-		return manifest.Map(object, "metadata", "labels")
-	case "CronJob":
-		return manifest.Map(object, "spec", "jobTemplate", "spec", "template", "metadata", "labels")
-	}
-	return manifest.Map(object, "spec", "template", "metadata", "labels")
 }
 
 func selects(selector, labels map[string]any) bool {

@@ -67,14 +67,16 @@ func New(before, after Side) []Step {
 		step := Step{Action: Add, ID: manifest.Live(object, schemas, after.Destination)}
 		if old, existed := remaining[id]; existed {
 			delete(remaining, id)
-			if step.Fields = compare(old, object, nil); len(step.Fields) == 0 {
+			step.Fields = compare(old, object, nil)
+			if len(step.Fields) == 0 {
 				continue
 			}
 			step.Action = Change
 			for i := range step.Fields {
 				field := &step.Fields[i]
 				field.Secret = isSecret(id.Kind, field.Path)
-				if field.Immutable = !id.generated && isImmutable(old, field.Path); field.Immutable {
+				field.Immutable = !id.generated && manifest.IsImmutable(old, field.Path)
+				if field.Immutable {
 					step.Action = Replace
 				}
 			}
@@ -143,45 +145,4 @@ func members(value any) (map[string]any, []string) {
 		}
 	}
 	return nil, nil
-}
-
-// isImmutable reports whether the API server refuses to change that field of a live resource.
-func isImmutable(object manifest.Object, path manifest.Path) bool {
-	under := func(prefixes string) bool {
-		for length := range path {
-			if path[:length+1].Is(prefixes) {
-				return true
-			}
-		}
-		return false
-	}
-	switch id := manifest.Identify(object); id.Group() + " " + id.Kind {
-	case "apps Deployment", "apps DaemonSet", "apps ReplicaSet":
-		return under("spec.selector")
-	case "apps StatefulSet":
-		return under("spec.selector spec.serviceName spec.volumeClaimTemplates spec.podManagementPolicy")
-	case "batch Job":
-		return under("spec.selector spec.template spec.completions spec.completionMode spec.podFailurePolicy")
-	case " Service":
-		return under("spec.clusterIP spec.clusterIPs spec.loadBalancerClass")
-	case " PersistentVolumeClaim":
-		return under("spec") && !under("spec.resources.requests spec.volumeAttributesClassName")
-	case " PersistentVolume":
-		return under("spec.csi spec.nfs spec.hostPath spec.local spec.volumeMode spec.nodeAffinity")
-	case " Pod":
-		return under("spec") && !under("spec.containers.*.image spec.initContainers.*.image spec.activeDeadlineSeconds spec.tolerations")
-	case " ConfigMap", " Secret":
-		return under("type") || object["immutable"] == true && under("data binaryData stringData immutable")
-	case "rbac.authorization.k8s.io RoleBinding", "rbac.authorization.k8s.io ClusterRoleBinding":
-		return under("roleRef")
-	case "storage.k8s.io StorageClass":
-		return under("provisioner parameters reclaimPolicy volumeBindingMode")
-	case "scheduling.k8s.io PriorityClass":
-		return under("value preemptionPolicy")
-	case "networking.k8s.io IngressClass":
-		return under("spec.controller")
-	case "apiextensions.k8s.io CustomResourceDefinition":
-		return under("spec.scope spec.names.kind")
-	}
-	return false
 }

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/cache"
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
@@ -70,7 +70,7 @@ func (p *Previews) Learn(first, second []manifest.Object, listed []types.Image) 
 			p.Hosts[host] = "pr-" + number + "." + host
 		}
 	}
-	for _, image := range common(first, second, imagesOf) {
+	for _, image := range common(first, second, manifest.Images) {
 		name, _, _ := util.SplitImageName(image)
 		entry := name + ":${" + application.VarRevision + "}"
 		if at := slices.IndexFunc(listed, func(image types.Image) bool { return image.NewName == name }); at >= 0 {
@@ -119,18 +119,11 @@ func common(first, second []manifest.Object, list func(manifest.Object) []string
 
 func hostsOf(object manifest.Object) (names []string) {
 	for _, host := range manifest.Hosts(object) {
-		names = append(names, host.Name)
+		if !host.Wildcard {
+			names = append(names, host.Name)
+		}
 	}
 	return names
-}
-
-func imagesOf(object manifest.Object) (images []string) {
-	manifest.EachText(object, func(path manifest.Path, text string) {
-		if path.Is("**.containers.*.image **.initContainers.*.image") {
-			images = append(images, text)
-		}
-	})
-	return images
 }
 
 // Literal returns a template that gives text.
@@ -139,7 +132,7 @@ func Literal(text string) string { return strings.ReplaceAll(text, "{{", `{{"{{"
 // YAML returns the AppProject and the ApplicationSet.
 func (p *Previews) YAML() (string, error) {
 	scalar := func(text string) string {
-		if cache.IsWord(strings.NewReplacer("://", "", "/", "").Replace(text)) && !strings.HasPrefix(text, "*") {
+		if fill.CanBePlain(text) && !strings.ContainsAny(text, "{}[], ") {
 			return text
 		}
 		return strconv.Quote(text)

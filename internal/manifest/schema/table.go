@@ -103,7 +103,8 @@ func (t *Table) ClusterScoped(apiVersion, name string) bool {
 func (t *Table) WithDefinitions(objects []map[string]any) *Table {
 	extended := t
 	for _, object := range objects {
-		if object["kind"] != "CustomResourceDefinition" {
+		apiVersion, _ := object["apiVersion"].(string)
+		if object["kind"] != "CustomResourceDefinition" || Group(apiVersion) != "apiextensions.k8s.io" {
 			continue
 		}
 		if extended == t {

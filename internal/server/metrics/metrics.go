@@ -32,9 +32,9 @@ const prefix = "kustomize_preview_"
 
 // Metrics are one server's.
 type Metrics struct {
-	registry       *prometheus.Registry
-	renders, cache *prometheus.CounterVec
-	stages         *prometheus.HistogramVec
+	registry               *prometheus.Registry
+	renders, cache, misses *prometheus.CounterVec
+	stages                 *prometheus.HistogramVec
 }
 
 // New returns the metrics of a server that renders with engine.
@@ -44,14 +44,15 @@ func New(engine *render.Engine) *Metrics {
 	add := promauto.With(registry)
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "queue_length", Help: "Requests that wait for a worker."},
 		func() float64 { return float64(engine.Status().Waiting) })
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "cache_bytes", Help: "Memory held by kept builds."},
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "cache_bytes", Help: "Memory held by cached builds."},
 		func() float64 { return float64(engine.Status().CacheBytes) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: prefix + "worker_restarts_total", Help: "Workers that were replaced."},
 		func() float64 { return float64(engine.Status().Restarts) })
 	m := &Metrics{
 		registry: registry,
 		renders:  add.NewCounterVec(prometheus.CounterOpts{Name: prefix + "renders_total", Help: "Renders, by outcome."}, []string{"outcome"}),
-		cache:    add.NewCounterVec(prometheus.CounterOpts{Name: prefix + "cache_lookups_total", Help: "Renders, by whether a kept build served."}, []string{"result"}),
+		cache:    add.NewCounterVec(prometheus.CounterOpts{Name: prefix + "cache_lookups_total", Help: "Renders, by whether a cached build served."}, []string{"result"}),
+		misses:   add.NewCounterVec(prometheus.CounterOpts{Name: prefix + "cache_misses_total", Help: "Renders that no cached build served, by reason."}, []string{"reason"}),
 		stages: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: prefix + "stage_duration_seconds", Help: "Time in each stage of a render.", Buckets: prometheus.ExponentialBuckets(0.001, 3, 12),
 		}, []string{"stage"}),
@@ -62,9 +63,9 @@ func New(engine *render.Engine) *Metrics {
 	return m
 }
 
-// CacheResult names whether a kept build served a render.
+// CacheResult names whether a cached build served a render.
 func CacheResult(result render.Result) string {
-	if result.Kept {
+	if result.Miss == "" {
 		return "hit"
 	}
 	return "miss"
@@ -74,7 +75,11 @@ func CacheResult(result render.Result) string {
 func (m *Metrics) Observe(outcome Outcome, received time.Duration, result render.Result) {
 	m.renders.WithLabelValues(string(outcome)).Inc()
 	m.cache.WithLabelValues(CacheResult(result)).Inc()
-	for stage, took := range map[string]time.Duration{"receive": received, "lookup": result.Stages.Lookup, "queue": result.Stages.Queue, "build": result.Stages.Build} {
+	if result.Miss != "" {
+		m.misses.WithLabelValues(string(result.Miss)).Inc()
+	}
+	stages := result.Stages
+	for stage, took := range map[string]time.Duration{"receive": received, "lookup": stages.Lookup, "queue": stages.Queue, "build": stages.Build, "preview": stages.Preview} {
 		if took > 0 {
 			m.stages.WithLabelValues(stage).Observe(took.Seconds())
 		}

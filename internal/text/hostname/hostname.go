@@ -8,12 +8,7 @@ import (
 	"strings"
 )
 
-// How far around a name its meaning is looked for.
-const context = 256
-
 var (
-	// A name is a run of labels. What stands before it in \n, %2F or a shell's :- is no part of it.
-	name = regexp.MustCompile(`(\\[nrt]|%[0-9A-Fa-f]{2}|:-)|(?:\*\.)?[\w-]+(?:\.[\w-]+)*`)
 	// An @ after this ends a URL's or a connection string's credentials, and not a mailbox.
 	credentials = regexp.MustCompile(`(://[^\s/?#@]*|(^|[\s"'=])[\w.-]+:[^\s/?#@]+)@$`)
 	mailto      = regexp.MustCompile(`(?i)mailto:[^\s@]*@$`)
@@ -31,24 +26,19 @@ func NewReplacer(hosts map[string]string) *Replacer { return &Replacer{hosts, ma
 
 // Replace leaves longer names, e-mail addresses and image references alone.
 func (r *Replacer) Replace(text string) string {
-	lower := strings.ToLower(text)
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(r.hosts)), func(old string) bool { return strings.Contains(lower, old) }) {
-		return text
-	}
-	var result strings.Builder
-	last := 0
-	for _, at := range name.FindAllStringIndex(text, -1) {
-		old := strings.ToLower(text[at[0]:at[1]])
+	return ReplaceEach(text, func(found Match) string {
+		old := strings.ToLower(found.Name)
 		replacement, listed := r.hosts[old]
-		if !listed || isSomethingElse(text[max(0, at[0]-context):at[0]], text[at[1]:min(len(text), at[1]+context)]) {
-			continue
+		if !listed || !found.IsHost() {
+			return found.Name
 		}
 		r.used[old] = true
-		result.WriteString(text[last:at[0]] + replacement)
-		last = at[1]
-	}
-	return result.String() + text[last:]
+		return replacement
+	})
 }
+
+// IsHost is false for a name that is part of an e-mail address or an image reference.
+func (m Match) IsHost() bool { return !isSomethingElse(m.Before, m.After) }
 
 func isSomethingElse(before, after string) bool {
 	switch {
@@ -64,6 +54,9 @@ func isSomethingElse(before, after string) bool {
 func (r *Replacer) Unused() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.hosts)), func(old string) bool { return r.used[old] })
 }
+
+// Used lists the old names that Replace has met.
+func (r *Replacer) Used() []string { return slices.Sorted(maps.Keys(r.used)) }
 
 // Mentions reports whether text holds host as a whole name.
 func Mentions(text, host string) bool {

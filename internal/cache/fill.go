@@ -1,0 +1,130 @@
+package cache
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+)
+
+// Fill returns the build with the values in scope, or a *Refusal. Room bounds the text that it may add.
+func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (preview.Built, error) {
+	built := b.Facts
+	built.HadPlaceholders = len(b.Slots) > 0
+	built.Secrets = slices.Clone(built.Secrets)
+	v := values{tokens: b.Tokens, room: int(room)}
+	for _, slot := range b.Slots {
+		text, err := slot.evaluate(scope, b.Around)
+		if err != nil {
+			return preview.Built{}, err
+		}
+		if !slot.Unset {
+			built.Filled = append(built.Filled, fill.Text{Text: text, Shape: slot.Shape, Place: slot.Place})
+		}
+		if slot.Secret {
+			built.Secrets.Add(text)
+			for _, variable := range scope.Mentions(slot.Source) {
+				built.Secrets.Add(scope.Variables[variable])
+			}
+		}
+		if slot.Class == BuiltIn {
+			text = ""
+		}
+		v.add(text)
+		if v.room < 0 {
+			return preview.Built{}, &Refusal{TooLarge}
+		}
+	}
+	resources, err := b.swapTokens(&v)
+	if err != nil {
+		return preview.Built{}, err
+	}
+	built.Move.From = v.swap(built.Move.From, v.plain)
+	built.Manifests = make([]string, len(resources))
+	for i, resource := range resources {
+		built.Manifests[i] = resource.JSON
+	}
+	return built, nil
+}
+
+func (b *Build) swapTokens(v *values) ([]Resource, error) {
+	if !hasTokens(b.Slots) {
+		return b.Resources, nil
+	}
+	for _, derived := range b.Derived {
+		if derived.Hash {
+			v.add(manifest.Hash(v.swap(derived.Source, v.escaped)))
+		} else {
+			v.add(manifest.EncodeData(v.swap(derived.Source, v.plain)))
+		}
+	}
+	resources := slices.Clone(b.Resources)
+	for i := range resources {
+		r := &resources[i]
+		r.JSON = v.swap(r.JSON, v.escaped)
+		r.ID.Name = v.swap(r.ID.Name, v.plain)
+		r.ID.Namespace = v.swap(r.ID.Namespace, v.plain)
+	}
+	if v.room < 0 {
+		return nil, &Refusal{TooLarge}
+	}
+	identify := func(r Resource) manifest.ID { return r.ID }
+	if _, clash := manifest.Duplicate(resources, identify); clash {
+		return nil, &Refusal{ValueForm}
+	}
+	if b.Facts.Sorted {
+		manifest.Reorder(resources, identify)
+	}
+	return resources, nil
+}
+
+// evaluate returns the slot's text in another scope, or a *Refusal if the build is no good for it.
+func (s Slot) evaluate(scope placeholder.Scope, around surroundings) (string, error) {
+	value, err := scope.Expand(s.Source)
+	_, unset := errors.AsType[*placeholder.UnsetError](err)
+	_, tooLarge := errors.AsType[*limit.Error](err)
+	switch {
+	// Other placeholders beside an unset one could have directed the build, and their values are not recorded.
+	case unset && s.Unset && len(scope.Mentions(s.Source)) == 1:
+		return "", nil
+	case tooLarge:
+		return "", &Refusal{TooLarge}
+	case err != nil || s.Unset:
+		return "", &Refusal{ValueForm}
+	case s.Class == BuiltIn && value != s.Value:
+		return "", &Refusal{s.Why}
+	case s.Class != BuiltIn && !s.Class.admits(value.Text, around):
+		return "", &Refusal{ValueForm}
+	}
+	return value.Text, nil
+}
+
+// values holds each token's text, as it is and as in a JSON string.
+type values struct {
+	tokens         Tokens
+	plain, escaped []string
+	// room falls below 0 when the work is too much for the server to do itself.
+	room int
+}
+
+func (v *values) add(text string) {
+	quoted, _ := manifest.Encode(text) // A string always encodes.
+	v.plain = append(v.plain, text)
+	v.escaped = append(v.escaped, quoted[1:len(quoted)-1])
+	v.room -= len(quoted)
+}
+
+func (v *values) swap(text string, texts []string) string {
+	return v.tokens.Replace(text, func(index int) string {
+		if index >= len(texts) || v.room < 0 {
+			v.room = -1
+			return ""
+		}
+		v.room -= len(texts[index])
+		return texts[index]
+	})
+}

@@ -1,0 +1,72 @@
+package fill
+
+import (
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+)
+
+// Context is the sort of document that a text stands in.
+type Context int
+
+// The contexts.
+const (
+	// Elsewhere is a key, a chart's values, a plugin's configuration, or anything else that has no name below.
+	Elsewhere Context = iota
+	InResource
+	InMergePatch
+	InJSONPatch
+	InKustomization
+	// InRootKustomization is the application's own, with the parameters that edit it.
+	InRootKustomization
+	// InGenerator is a value or a whole text file of a ConfigMap or Secret generator.
+	InGenerator
+	// AfterBuild is a parameter that kustomize never sees, such as hosts.
+	AfterBuild
+)
+
+// Field says where a text stands.
+type Field struct {
+	In Context
+	// Kind is the resource's, or for a patch its target's. It is "" where that is not known yet.
+	Kind string
+	// Path leads to the text in its resource or kustomization.
+	Path manifest.Path
+	Type schema.Type
+}
+
+// goesIntoResource is true where Path is the one that the text will have in a resource.
+func (f Field) goesIntoResource() bool {
+	return f.In == InResource || f.In == InMergePatch || f.In == InJSONPatch
+}
+
+// Filling is a text that had placeholders, and what it gave.
+type Filling struct {
+	Source string
+	Value  placeholder.Value
+	// Unset is true when a variable had no value. Value is then of no use.
+	Unset  bool
+	Secret bool
+	Field  Field
+	Place  Place
+}
+
+// Observer is told what a Filler meets. The cache is one.
+type Observer interface {
+	// Filled may return a word to write in place of the value.
+	Filled(Filling) (standIn string, replaced bool)
+	// MergePatchWrites is told of each scalar in a strategic merge patch, once it is filled.
+	MergePatchWrites(path manifest.Path, text string, isString bool)
+	// JSONPatchDoes is told of each operation in a JSON patch.
+	JSONPatchDoes(verb, pointer string)
+	// Unparsed is told of a document that only kustomize can parse, so that nothing else is known of it.
+	Unparsed()
+}
+
+// nobody is the Observer of a Filler that has none.
+type nobody struct{}
+
+func (nobody) Filled(Filling) (string, bool)                { return "", false }
+func (nobody) MergePatchWrites(manifest.Path, string, bool) {}
+func (nobody) JSONPatchDoes(string, string)                 {}
+func (nobody) Unparsed()                                    {}

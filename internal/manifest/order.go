@@ -1,0 +1,53 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+)
+
+// Reorder restores kustomize's default order after names changed. Kinds keep their places.
+func Reorder[T any](items []T, identify func(T) ID) {
+	key := func(item T) string {
+		id := identify(item)
+		return cmp.Or(id.Namespace, "~X") + "|" + cmp.Or(id.Name, "~N")
+	}
+	for start := 0; start < len(items); {
+		first, end := identify(items[start]), start+1
+		for ; end < len(items); end++ {
+			if next := identify(items[end]); next.Kind != first.Kind || next.APIVersion != first.APIVersion {
+				break
+			}
+		}
+		slices.SortStableFunc(items[start:end], func(a, b T) int { return strings.Compare(key(a), key(b)) })
+		start = end
+	}
+}
+
+// Duplicate returns an identity that two of the items share, if there is one.
+func Duplicate[T any](items []T, identify func(T) ID) (ID, bool) {
+	seen := make(map[ID]bool, len(items))
+	for _, item := range items {
+		id := identify(item)
+		id.Namespace = cmp.Or(id.Namespace, "default")
+		if seen[id] {
+			return id, true
+		}
+		seen[id] = true
+	}
+	return ID{}, false
+}
+
+// Live returns the identity that a resource gets in a cluster, where versions do not count and the destination
+// stands in for a missing namespace.
+func Live(object Object, schemas *schema.Table, destination string) ID {
+	id := Identify(object)
+	id.Namespace = cmp.Or(id.Namespace, destination)
+	if schemas.ClusterScoped(id.APIVersion, id.Kind) {
+		id.Namespace = ""
+	}
+	id.APIVersion = id.Group() + "/"
+	return id
+}

@@ -1,0 +1,58 @@
+package preview
+
+import (
+	"fmt"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+)
+
+// checkNamespace sees to it that everything went into the preview's namespace. The build did the move itself.
+func (d *draft) checkNamespace() error {
+	if d.Namespace == "" {
+		return nil
+	}
+	d.moveSubjects()
+	for _, object := range d.objects {
+		switch id := manifest.Identify(object); {
+		case id.Is("", "Namespace") && id.Name != d.Namespace:
+			return fmt.Errorf("parameter ownNamespace: the render also has %s, which closing the pull request would delete; remove it with a patch", id)
+		case d.schemas.ClusterScoped(id.APIVersion, id.Kind):
+		case id.Namespace == "":
+			manifest.Ensure(object, "metadata")["namespace"] = d.Namespace
+		case id.Namespace != d.Namespace:
+			return fmt.Errorf("parameter ownNamespace: %s is left in the namespace %s, not %s; "+
+				"a transformer, replacement or chart sets that after kustomize's own step, so change it there", id, id.Namespace, d.Namespace)
+		}
+	}
+	if id, clash := manifest.Duplicate(d.objects, manifest.Identify); clash {
+		return fmt.Errorf("parameter ownNamespace: two resources become %s in one namespace; rename one", id)
+	}
+	return nil
+}
+
+// moveSubjects keeps a binding with its ServiceAccount, or the preview would bind production's.
+func (d *draft) moveSubjects() {
+	move := d.built.Move
+	if move.From == "" {
+		return
+	}
+	accounts := map[string]bool{}
+	for _, object := range d.objects {
+		if id := manifest.Identify(object); id.Is("", "ServiceAccount") {
+			accounts[id.Name] = true
+		}
+	}
+	for _, object := range d.objects {
+		for _, subject := range manifest.Maps(object, "subjects.*") {
+			if subject["kind"] != "ServiceAccount" || subject["namespace"] != move.From {
+				continue
+			}
+			written := manifest.Text(subject, "name")
+			for _, name := range []string{written, move.Prefix + written + move.Suffix} {
+				if accounts[name] {
+					subject["name"], subject["namespace"] = name, d.Namespace
+				}
+			}
+		}
+	}
+}

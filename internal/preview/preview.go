@@ -1,0 +1,119 @@
+// Package preview turns what kustomize built into the answer for one pull request.
+//
+// It always works on real values, whether the build is fresh or comes from the cache, so no step has to know about the
+// cache. A step is a method of draft that changes or checks its objects; Run lists them in order.
+package preview
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/secret"
+)
+
+const mostProblemsShown = 10
+
+// Built is kustomize's output with real values, and what the build learnt on the way.
+type Built struct {
+	// Manifests holds each resource as JSON.
+	Manifests []string
+	// Sorted is true when they are in kustomize's default order.
+	Sorted bool
+	// HadPlaceholders is true when the build met any. Filled holds what those with a value gave.
+	HadPlaceholders bool
+	Filled          []fill.Text
+	// SpelledHosts are the routes' hosts that some file has written out, in lower case. Only the hosts parameter needs them.
+	SpelledHosts []string
+	Secrets      secret.Texts
+	Move         Move
+}
+
+// Move is what ownNamespace did in the build.
+type Move struct {
+	// From, Prefix and Suffix are the namespace, namePrefix and nameSuffix that the overlay had.
+	From, Prefix, Suffix string
+	// AddedNamespace is true when the overlay had no Namespace, and the build added one.
+	AddedNamespace bool
+}
+
+// Result is a finished preview.
+type Result struct {
+	// Manifests holds each resource as JSON.
+	Manifests []string
+}
+
+// draft is a preview while the steps work on it.
+type draft struct {
+	Settings
+	built   Built
+	objects []manifest.Object
+	schemas *schema.Table
+	// generated are the resources whose name ended in the hash of their content when the build ended.
+	generated []manifest.Object
+}
+
+// Run applies the settings to a build, and checks the result.
+func Run(ctx context.Context, built Built, settings Settings, schemas *schema.Table) (Result, error) {
+	objects, err := manifest.DecodeAll(built.Manifests)
+	if err != nil {
+		return Result{}, err
+	}
+	d := &draft{Settings: settings, built: built, objects: objects, schemas: schemas.WithDefinitions(objects)}
+	for _, step := range []func() error{
+		d.refuseEmpty,
+		d.noteGenerated,
+		d.replaceHosts,
+		d.checkNamespace,
+		d.renewGeneratedNames,
+		d.validate,
+	} {
+		if ctx.Err() != nil {
+			return Result{}, context.Cause(ctx)
+		}
+		if err := step(); err != nil {
+			return Result{}, err
+		}
+	}
+	return d.result()
+}
+
+func (d *draft) refuseEmpty() error {
+	own := len(d.objects)
+	if d.built.Move.AddedNamespace {
+		own--
+	}
+	if own == 0 && !d.AllowEmpty {
+		return errors.New("the render has no resources, and Argo CD would prune everything; if that is meant, set the parameter allowEmpty to true")
+	}
+	return nil
+}
+
+func (d *draft) result() (Result, error) {
+	if !d.changesObjects() {
+		return Result{Manifests: d.built.Manifests}, nil
+	}
+	if d.built.Sorted {
+		manifest.Reorder(d.objects, manifest.Identify)
+	}
+	result := Result{Manifests: make([]string, len(d.objects))}
+	for i, object := range d.objects {
+		text, err := manifest.Encode(object)
+		if err != nil {
+			return Result{}, err
+		}
+		result.Manifests[i] = text
+	}
+	return result, nil
+}
+
+// problemList returns one error with a line for each of the first problems, or nil for none.
+func problemList(problems []string) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(problems[:min(len(problems), mostProblemsShown)], "\n"))
+}

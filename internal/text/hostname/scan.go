@@ -1,0 +1,91 @@
+package hostname
+
+import (
+	"iter"
+	"strings"
+)
+
+// How far around a name its meaning is looked for.
+const context = 256
+
+// Match is a run of labels in a text, such as shop.example.com, *.example.com or web.
+type Match struct {
+	Name string
+	// Before and After are the text around it, cut short.
+	Before, After string
+	start         int
+}
+
+// Names finds each run of labels. What stands before one in \n, %2F or a shell's :- is no part of it.
+func Names(text string) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		for at := 0; at < len(text); {
+			if skip := separatorLength(text[at:]); skip > 0 {
+				at += skip
+				continue
+			}
+			end := at + nameLength(text[at:])
+			if end == at {
+				at++
+				continue
+			}
+			found := Match{Name: text[at:end], Before: text[max(0, at-context):at], After: text[end:min(len(text), end+context)], start: at}
+			if !yield(found) {
+				return
+			}
+			at = end
+		}
+	}
+}
+
+// ReplaceEach returns text with each run of labels replaced by what change gives for it.
+func ReplaceEach(text string, change func(Match) string) string {
+	var result strings.Builder
+	last := 0
+	for found := range Names(text) {
+		if replacement := change(found); replacement != found.Name {
+			result.WriteString(text[last:found.start])
+			result.WriteString(replacement)
+			last = found.start + len(found.Name)
+		}
+	}
+	if last == 0 {
+		return text
+	}
+	return result.String() + text[last:]
+}
+
+func separatorLength(text string) int {
+	switch {
+	case len(text) >= 2 && text[0] == '\\' && strings.IndexByte("nrt", text[1]) >= 0, strings.HasPrefix(text, ":-"):
+		return 2
+	case len(text) >= 3 && text[0] == '%' && isHex(text[1]) && isHex(text[2]):
+		return 3
+	}
+	return 0
+}
+
+func nameLength(text string) int {
+	start := 0
+	if strings.HasPrefix(text, "*.") {
+		start = 2
+	}
+	end := start
+	for end < len(text) {
+		joinsLabels := text[end] == '.' && end > start && end+1 < len(text) && inLabel(text[end+1])
+		if !inLabel(text[end]) && !joinsLabels {
+			break
+		}
+		end++
+	}
+	if end == start {
+		return 0
+	}
+	return end
+}
+
+func inLabel(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '_'
+}
+
+func isHex(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c && c <= 'f' || 'A' <= c && c <= 'F' }

@@ -79,14 +79,15 @@ func difference(got, want string) string {
 	return "resources are missing"
 }
 
-// All generated trees have the same paths, and one server keeps the builds of them all.
-func TestAKeptBuildIsInvisible(t *testing.T) {
+// All generated trees have the same paths, and one server caches the builds of them all.
+func TestACachedBuildIsInvisible(t *testing.T) {
 	t.Parallel()
-	keeping, fresh := serve(t, nil, withMetrics), serve(t, nil, "--cache-size=0")
+	caching, fresh := serve(t, nil, withMetrics), serve(t, nil, "--cache-size=0")
 	parameters := []string{
 		"null", `[{"name":"ownNamespace","string":"true"}]`, `[{"name":"hosts","map":{"shop.example.test":"${NAME}.example.test"}}]`,
 		`[{"name":"images","array":["web:${TAG}"]},{"name":"commonLabels","map":{"n":"${NAME}"}},{"name":"namespace","string":"${NS}"}]`,
 	}
+	var successes, hits uint64
 	for seed := range *seeds {
 		g, parameter, extra := newGeneratedTree(seed), parameters[seed%uint64(len(parameters))], files{}
 		for step := range 8 {
@@ -109,14 +110,23 @@ func TestAKeptBuildIsInvisible(t *testing.T) {
 				tree[name] = text
 			}
 			request := overlayOf(t, tree, append(g.env(), "ARGOCD_APP_PARAMETERS="+parameter, "ARGOCD_APP_NAMESPACE="+g.values["NS"]))
-			if got, want := keeping.render(request), fresh.render(request); got != want {
+			got, want := caching.render(request), fresh.render(request)
+			if got != want {
 				t.Fatalf("seed %d, step %d, values %q, parameters %s:\n%s\n%s\n%s\n%s", seed, step, g.values, parameter,
 					tree["overlay/kustomization.yaml"], difference(got.manifests, want.manifests), got.failure, want.failure)
 			}
+			if got.failure != "" {
+				continue
+			}
+			successes++
+			if caching.kept() {
+				hits++
+			}
 		}
 	}
-	if hits := uint64(strings.Count(keeping.log(), `"cache":"hit"`)); hits < *seeds {
-		t.Errorf("only %d renders used a kept build", hits)
+	t.Logf("%d successes were compared, and %d of them were hits", successes, hits)
+	if successes < 5**seeds || hits < 3**seeds/2 {
+		t.Errorf("only %d successes were compared, and %d of them were hits", successes, hits)
 	}
 }
 
@@ -124,9 +134,9 @@ func TestAKeptBuildIsInvisible(t *testing.T) {
 var companions = regexp.MustCompile(`namespace:<<|namePrefix|op: replace|note: <<`)
 
 // Chance seldom pairs a feature with the one value that collides with it, so this tries them in turn.
-func TestAKeptBuildIsInvisibleForEachFeature(t *testing.T) {
+func TestACachedBuildIsInvisibleForEachFeature(t *testing.T) {
 	t.Parallel()
-	keeping, fresh, g := serve(t, nil), serve(t, nil, "--cache-size=0"), newGeneratedTree(0)
+	caching, fresh, g := serve(t, nil), serve(t, nil, "--cache-size=0"), newGeneratedTree(0)
 	for at := range g.features {
 		for i, other := range g.features {
 			g.chosen[i] = i == at || companions.MatchString(fmt.Sprint(other.entries))
@@ -136,7 +146,7 @@ func TestAKeptBuildIsInvisibleForEachFeature(t *testing.T) {
 				g.values[name] = values[step%len(values)]
 			}
 			request := overlayOf(t, g.withPlaceholders(), g.env())
-			if got, want := keeping.render(request), fresh.render(request); got != want {
+			if got, want := caching.render(request), fresh.render(request); got != want {
 				t.Fatalf("%v with %q: %s\n%s\n%s", g.features[at].entries, g.values, difference(got.manifests, want.manifests), got.failure, want.failure)
 			}
 		}
@@ -152,9 +162,9 @@ func TestLargeValuesAreLeftToAWorker(t *testing.T) {
 	}
 }
 
-func TestTheUsualOverlaysAreKeptAcrossPullRequests(t *testing.T) {
+func TestTheUsualOverlaysAreCachedAcrossPullRequests(t *testing.T) {
 	t.Parallel()
-	keeping, fresh := serve(t, nil), serve(t, nil, "--cache-size=0")
+	caching, fresh := serve(t, nil), serve(t, nil, "--cache-size=0")
 	shop := packDirectory(t, repository+"/examples/shop")
 	recipe := simple()
 	recipe["kustomization.yaml"] += "\ntransformers: [envsubst.yaml]"
@@ -169,14 +179,14 @@ func TestTheUsualOverlaysAreKeptAcrossPullRequests(t *testing.T) {
 			text := fmt.Sprint(number + 9)
 			request := request.with("ARGOCD_ENV_PR="+text, "ARGOCD_ENV_PR_NUMBER="+text, "ARGOCD_ENV_TITLE=fix: #"+text, "ARGOCD_ENV_BRANCH=Fix/"+text,
 				"ARGOCD_APP_NAMESPACE=shop-pr-"+text, "ARGOCD_APP_REVISION_SHORT="+sha)
-			if got := keeping.render(request).succeeded(t); got != fresh.render(request).manifests || keeping.kept() != (number > 0) {
-				t.Errorf("%s, request %d: kept is %v, and it gave %s", name, number, keeping.kept(), got)
+			if got := caching.render(request).succeeded(t); got != fresh.render(request).manifests || caching.kept() != (number > 0) {
+				t.Errorf("%s, request %d: kept is %v, and it gave %s", name, number, caching.kept(), got)
 			}
 		}
 	}
 }
 
-func TestABuildThatRanAFunctionIsNeverKept(t *testing.T) {
+func TestABuildThatRanAFunctionIsNeverCached(t *testing.T) {
 	t.Parallel()
 	server, request := serve(t, nil), generator(`echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: pid-$$}}"`).upload(t)
 	if first, second := server.render(request).succeeded(t), server.render(request).succeeded(t); first == second {
@@ -209,4 +219,29 @@ func TestTheCacheDropsWhatWasUsedLeastRecently(t *testing.T) {
 		kept = append(kept, server.kept())
 	}
 	wantAll(t, fmt.Sprint(kept), "[false false true false true false false]")
+}
+
+func TestAMissSaysWhy(t *testing.T) {
+	t.Parallel()
+	server := serve(t, nil)
+	replacing := files{"kustomization.yaml": `configMapGenerator: [{name: c, literals: ["a=${PR}", b=]}]
+replacements: [{source: {kind: ConfigMap, fieldPath: data.a}, targets: [{select: {name: c}, fieldPaths: [data.b]}]}]`}
+	for _, step := range []struct {
+		tree          files
+		value, reason string
+	}{
+		{simple(), "1", "first-build"},
+		{simple(), "2", ""},
+		{simple(), " secret-canary", "value"},
+		{replacing, "1", "files-changed"},
+		{replacing, "2", "replacements"},
+		{generator("echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}'"), "1", "function"},
+		{files{"kustomization.yaml": "resources: [missing]"}, "1", "failed"},
+	} {
+		server.render(step.tree.upload(t, "ARGOCD_ENV_PR="+step.value))
+		if lines := server.logged("render"); lines[len(lines)-1]["reason"] != step.reason {
+			t.Errorf("want the reason %q in %v", step.reason, lines[len(lines)-1])
+		}
+	}
+	wantNone(t, server.log(), "canary")
 }

@@ -84,16 +84,12 @@ func (b *Build) swapTokens(v *values) ([]Resource, error) {
 
 // evaluate returns the slot's text in another scope, or a *Refusal if the build is no good for it.
 func (s Slot) evaluate(scope placeholder.Scope, around surroundings) (string, error) {
-	value, err := scope.Expand(s.Source)
-	_, unset := errors.AsType[*placeholder.UnsetError](err)
+	value, unset, err := fill.Evaluate(scope, s.Source)
 	_, tooLarge := errors.AsType[*limit.Error](err)
 	switch {
-	// Other placeholders beside an unset one could have directed the build, and their values are not recorded.
-	case unset && s.Unset && len(scope.Mentions(s.Source)) == 1:
-		return "", nil
 	case tooLarge:
 		return "", &Refusal{TooLarge}
-	case err != nil || s.Unset:
+	case err != nil || unset != s.Unset:
 		return "", &Refusal{ValueForm}
 	case s.Class == BuiltIn && value != s.Value:
 		return "", &Refusal{s.Why}

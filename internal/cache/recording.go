@@ -54,7 +54,7 @@ func (r *Recording) Filled(filling fill.Filling) (token string, replaced bool) {
 	slot := Slot{Source: filling.Source, Shape: filling.Field.Shape(), Secret: filling.Secret}
 	switch class := classOf(filling); {
 	case filling.Unset:
-		slot.Unset, slot.Why = true, ValueForm
+		slot.Value, slot.Unset, slot.Why = filling.Value, true, ValueForm
 	case r.stopped != "":
 		slot.Value, slot.Why = filling.Value, r.stopped
 	case class == BuiltIn:

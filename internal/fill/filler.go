@@ -202,6 +202,9 @@ func (f *Filler) evaluate(text string, use role, locate locator) (filled, error)
 		return result, nil
 	}
 	filling := Filling{Source: text, Value: result.Value, Unset: len(f.unset) > unsetBefore, Secret: use.secret, Field: use.Field, Place: result.place}
+	if filling.Unset {
+		filling.Value, _, _ = Evaluate(f.scope, text) // It has just been evaluated with markers.
+	}
 	if standIn, replaced := f.observer.Filled(filling); replaced {
 		result.Text = standIn
 	}

@@ -43,8 +43,9 @@ func (f Field) goesIntoResource() bool {
 // Filling is a text that had placeholders, and what it gave.
 type Filling struct {
 	Source string
-	Value  placeholder.Value
-	// Unset is true when a variable had no value. Value is then of no use.
+	// Value is what Evaluate gives for Source.
+	Value placeholder.Value
+	// Unset is true when a variable had no value.
 	Unset  bool
 	Secret bool
 	Field  Field
@@ -70,3 +71,16 @@ func (nobody) Filled(Filling) (string, bool)                { return "", false }
 func (nobody) MergePatchWrites(manifest.Path, string, bool) {}
 func (nobody) JSONPatchDoes(string, string)                 {}
 func (nobody) Unparsed()                                    {}
+
+// Evaluate fills a text for comparison. Where a variable is not set, its name stands between two NUL characters.
+func Evaluate(scope placeholder.Scope, source string) (value placeholder.Value, unset bool, err error) {
+	template, err := scope.Parse(source)
+	if err != nil {
+		return value, false, err
+	}
+	value, err = scope.Evaluate(template, func(_ placeholder.Part, cause *placeholder.UnsetError) string {
+		unset = true
+		return "\x00" + cause.Variable + "\x00"
+	})
+	return value, unset, err
+}

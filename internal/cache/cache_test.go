@@ -1,0 +1,91 @@
+package cache_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/cache"
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+	"github.com/kustomize-preview/kustomize-preview/internal/source"
+)
+
+// request is a render whose build reads one file, and writes its content and the variable V into a ConfigMap.
+type request struct {
+	content, value, origin string
+	// during is what else the build does.
+	during func(*cache.Flight)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// render returns the reason for the miss, or "hit".
+func (r request) render(t *testing.T, c *cache.Cache) string {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "f"), []byte(r.content), 0o600))
+	tree, err := source.OpenDirectory(dir, limit.Defaults())
+	must(t, err)
+	defer tree.Close()
+	scope := fill.NewScope(map[string]string{"ARGOCD_ENV_V": r.value}, limit.Defaults())
+	built, flight, err := c.Get(t.Context(), cache.Query{Key: "k", Origin: r.origin, Tree: tree, Scope: scope})
+	must(t, err)
+	if flight == nil {
+		if want := `{"data":{"file":"` + r.content + `","value":"` + r.value + `"}}`; built.Manifests[0] != want {
+			t.Errorf("got %s, want %s", built.Manifests[0], want)
+		}
+		return "hit"
+	}
+	content, err := flight.Tree().ReadFile("f")
+	must(t, err)
+	if r.during != nil {
+		r.during(flight)
+	}
+	recording := cache.NewRecording("")
+	token, _ := recording.Filled(fill.Filling{Source: "${V}", Value: placeholder.Value{Text: r.value}, Field: fill.Field{In: fill.InGenerator}})
+	objects := []manifest.Object{{"data": map[string]any{"file": string(content), "value": token}}}
+	build, err := recording.Finish(objects, preview.Built{}, schema.Builtin())
+	must(t, err)
+	flight.Land(build)
+	return string(flight.Reason())
+}
+
+func TestWhatASecondRequestFinds(t *testing.T) {
+	plain := request{content: "a", value: "1"}
+	doing := func(during func(*cache.Flight)) request {
+		return request{content: "a", value: "1", origin: "team-a", during: during}
+	}
+	byCommit := doing(func(f *cache.Flight) { f.Cloned(true) })
+	byBranch := doing(func(f *cache.Flight) { f.Cloned(false) })
+	large := request{content: strings.Repeat("a", 5000), value: "1"}
+	for name, c := range map[string]struct {
+		first, second request
+		want          string
+	}{
+		"another value":             {plain, request{content: "a", value: "2"}, "first-build hit"},
+		"another file":              {plain, request{content: "b", value: "1"}, "first-build files-changed"},
+		"a value that is no token":  {plain, request{content: "a", value: " 2"}, "first-build value"},
+		"a huge value":              {plain, request{content: "a", value: strings.Repeat("2", 2<<20)}, "first-build too-large"},
+		"a build that does not fit": {large, large, "too-large too-large"},
+		"a base by commit":          {byCommit, byCommit, "first-build hit"},
+		"that, for another project": {byCommit, plain, "first-build other-project"},
+		"a base by branch":          {byBranch, byBranch, "remote-content remote-content"},
+		"a remote file":             {doing((*cache.Flight).Fetched), plain, "remote-content first-build"},
+		"a program":                 {doing((*cache.Flight).RanProgram), plain, "function first-build"},
+	} {
+		builds := cache.NewCache(4*limit.KiB, 100*limit.MiB)
+		if got := c.first.render(t, builds) + " " + c.second.render(t, builds); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}

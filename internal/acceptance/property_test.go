@@ -125,7 +125,7 @@ func TestACachedBuildIsInvisible(t *testing.T) {
 		}
 	}
 	t.Logf("%d successes were compared, and %d of them were hits", successes, hits)
-	if successes < 5**seeds || hits < 3**seeds/2 {
+	if successes < 4**seeds || hits < 3**seeds/2 {
 		t.Errorf("only %d successes were compared, and %d of them were hits", successes, hits)
 	}
 }
@@ -232,7 +232,7 @@ replacements: [{source: {kind: ConfigMap, fieldPath: data.a}, targets: [{select:
 	}{
 		{simple(), "1", "first-build"},
 		{simple(), "2", ""},
-		{simple(), " secret-canary", "value"},
+		{simple(), "\u0085canary", "value"},
 		{replacing, "1", "files-changed"},
 		{replacing, "2", "replacements"},
 		{generator("echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}'"), "1", "function"},

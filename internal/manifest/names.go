@@ -107,7 +107,7 @@ func Names(object Object) []Name {
 		names = append(names, Name{Path{"metadata", "namespace"}, DNSLabel, id.Namespace})
 	}
 	for _, patterns := range []Patterns{
-		"metadata.labels", kind.PlainSelector, kind.Selector.Below("matchLabels"), kind.Labels, kind.Pods.Below("metadata.labels spec.nodeSelector"),
+		"metadata.labels", kind.PlainSelector, kind.Selector.Below("matchLabels"), kind.Selectors.Below("matchLabels"), kind.Labels, kind.Pods.Below("metadata.labels spec.nodeSelector"),
 	} {
 		for _, field := range Find(object, patterns) {
 			names = appendLabels(names, field)

@@ -45,9 +45,14 @@ func Duplicate[T any](items []T, identify func(T) ID) (ID, bool) {
 func Live(object Object, schemas *schema.Table, destination string) ID {
 	id := Identify(object)
 	id.Namespace = cmp.Or(id.Namespace, destination)
-	if schemas.ClusterScoped(id.APIVersion, id.Kind) {
+	if IsClusterScoped(id, schemas) {
 		id.Namespace = ""
 	}
 	id.APIVersion = id.Group() + "/"
 	return id
+}
+
+// IsClusterScoped reports whether a resource has no namespace.
+func IsClusterScoped(id ID, schemas *schema.Table) bool {
+	return KindOf(id).ClusterScoped || schemas.ClusterScoped(id.APIVersion, id.Kind)
 }

@@ -1,0 +1,108 @@
+package manifest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Mark is a sort of annotation or label that ties a resource to something outside it.
+type Mark int
+
+// The marks.
+const (
+	NoMark Mark = iota
+	// Identity names the cloud or Vault role that a pod may act as. IdentityDetail only configures such a login.
+	Identity
+	IdentityDetail
+	// Push has a replicator copy the resource to other namespaces, and Pull has it copy another one here.
+	Push
+	Pull
+	// FixedAddress names an IP address or a load balancer that exists once.
+	FixedAddress
+	// DNSName has external-dns make records. Its value is a list with commas.
+	DNSName
+	// OrderCertificate has a controller get a certificate for a route. CertificateDetail only configures that.
+	OrderCertificate
+	CertificateDetail
+	// NamespaceMode decides how a namespace's pods run: mesh injection and Pod Security.
+	NamespaceMode
+)
+
+// MarkOf is the table of annotations and labels.
+func MarkOf(key string) Mark {
+	switch key {
+	case "eks.amazonaws.com/role-arn", "iam.amazonaws.com/role", "iam.gke.io/gcp-service-account", "azure.workload.identity/client-id", "aadpodidbinding",
+		"pod-identity.alibabacloud.com/role-name", "vault.hashicorp.com/role", "vault.security.banzaicloud.io/vault-role":
+		return Identity
+	case "replicator.v1.mittwald.de/replicate-to", "replicator.v1.mittwald.de/replicate-to-matching", "kubed.appscode.com/sync":
+		return Push
+	case "replicator.v1.mittwald.de/replicate-from", "reflector.v1.k8s.emberstack.com/reflects":
+		return Pull
+	case "service.beta.kubernetes.io/aws-load-balancer-eip-allocations", "service.beta.kubernetes.io/aws-load-balancer-private-ipv4-addresses",
+		"service.beta.kubernetes.io/aws-load-balancer-ipv6-addresses", "service.beta.kubernetes.io/aws-load-balancer-name", "alb.ingress.kubernetes.io/load-balancer-name",
+		"service.beta.kubernetes.io/azure-load-balancer-ipv4", "service.beta.kubernetes.io/azure-load-balancer-ipv6",
+		"service.beta.kubernetes.io/azure-pip-name", "service.beta.kubernetes.io/azure-pip-name-ipv6", "service.beta.kubernetes.io/azure-dns-label-name",
+		"kubernetes.io/ingress.global-static-ip-name", "kubernetes.io/ingress.regional-static-ip-name", "networking.gke.io/load-balancer-ip-addresses",
+		"kubernetes.digitalocean.com/load-balancer-id", "service.beta.kubernetes.io/do-loadbalancer-name", "load-balancer.hetzner.cloud/name",
+		"kubernetes.io/elb.id", "kubernetes.io/elb.ip", "service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id", "loadbalancer.openstack.org/load-balancer-id",
+		"metallb.universe.tf/loadBalancerIPs", "metallb.io/loadBalancerIPs", "lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips", "kube-vip.io/loadbalancerIPs",
+		"tailscale.com/hostname":
+		return FixedAddress
+	case "external-dns.alpha.kubernetes.io/hostname", "external-dns.alpha.kubernetes.io/internal-hostname",
+		"external-dns.kubernetes.io/hostname", "external-dns.kubernetes.io/internal-hostname":
+		return DNSName
+	case "cert-manager.io/cluster-issuer", "cert-manager.io/issuer", "cert-manager.io/issuer-name", "kubernetes.io/tls-acme",
+		"traefik.ingress.kubernetes.io/router.tls.certresolver":
+		return OrderCertificate
+	case "networking.gke.io/managed-certificates":
+		return CertificateDetail
+	case "istio-injection", "istio.io/rev", "istio.io/dataplane-mode", "linkerd.io/inject", "kuma.io/sidecar-injection", "appmesh.k8s.aws/sidecarInjectorWebhook":
+		return NamespaceMode
+	}
+	switch domain, name, _ := strings.Cut(key, "/"); domain {
+	case "azure.workload.identity", "vault.hashicorp.com", "vault.security.banzaicloud.io":
+		return IdentityDetail
+	case "reflector.v1.k8s.emberstack.com", "replicator.v1.mittwald.de":
+		if strings.HasPrefix(name, "reflection-") || strings.HasPrefix(name, "replication-") {
+			return Push
+		}
+	case "cert-manager.io", "acme.cert-manager.io":
+		return CertificateDetail
+	case "pod-security.kubernetes.io":
+		return NamespaceMode
+	}
+	return NoMark
+}
+
+// Marked returns the labels and annotations of a resource, or a pod template, that have that mark.
+func Marked(value any, mark Mark) []Field {
+	var fields []Field
+	for _, part := range []string{"labels", "annotations"} {
+		pairs := Map(value, "metadata", part)
+		for _, key := range slices.Sorted(maps.Keys(pairs)) {
+			if MarkOf(key) == mark {
+				fields = append(fields, Field{Path{"metadata", part, key}, pairs[key]})
+			}
+		}
+	}
+	return fields
+}
+
+// OrdersCertificate reports whether a route has a controller get its certificate.
+func OrdersCertificate(object Object) bool {
+	ordersBy := func(field Field) bool { return field.Value != "false" }
+	return slices.ContainsFunc(Marked(object, OrderCertificate), ordersBy) || Get(object, "spec", "tls", "certResolver") != nil ||
+		Get(object, "spec", "tls", "cert-manager") != nil
+}
+
+// Items splits a list with commas, as annotations have them.
+func Items(text string) []string {
+	var items []string
+	for item := range strings.SplitSeq(text, ",") {
+		if trimmed := strings.TrimSpace(item); trimmed != "" {
+			items = append(items, trimmed)
+		}
+	}
+	return items
+}

@@ -21,6 +21,31 @@ spec:
       tooltip: "Moves everything into the destination namespace and adds that Namespace, so that it goes with the preview."
       itemType: boolean
       collectionType: string
+    - name: detachFrom
+      title: Detach from
+      tooltip: "Names production's namespaces, and cuts the ties to them: addresses, credentials, schedules and claims. It needs ownNamespace."
+      itemType: string
+      collectionType: array
+    - name: shrink
+      title: Shrink
+      tooltip: "Runs one replica of each Deployment, with no autoscalers, disruption budgets or load balancers."
+      itemType: boolean
+      collectionType: string
+    - name: maxRequests
+      title: Maximum requests
+      tooltip: "Caps each container's request for cpu and memory, and each volume claim's for storage."
+      itemType: string
+      collectionType: map
+    - name: tlsSecret
+      title: TLS Secret
+      tooltip: "Has every route that ends TLS use this Secret, a shared wildcard, and order no certificate."
+      itemType: string
+      collectionType: string
+    - name: keep
+      title: Keep
+      tooltip: "Lists resources, as Kind/name globs, that detachFrom and shrink neither drop, suspend nor strip."
+      itemType: string
+      collectionType: array
     - name: variables
       title: Variables
       tooltip: "Sets variables as plugin.env does, but literally: Argo CD leaves a $ in these alone."

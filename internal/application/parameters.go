@@ -5,12 +5,14 @@ type Parameters struct {
 	NamePrefix, NameSuffix, Namespace, Patches, KubeVersion string
 	Images, Components, APIVersions                         []string
 	Replicas, CommonLabels, CommonAnnotations               map[string]string
-	Variables, Hosts                                        map[string]string
+	Variables, Hosts, MaxRequests                           map[string]string
+	DetachFrom, Keep                                        []string
+	TLSSecret                                               string
 
 	ForceCommonLabels, ForceCommonAnnotations   Switch
 	LabelWithoutSelector, LabelIncludeTemplates Switch
 	IgnoreMissingComponents                     Switch
-	OwnNamespace, AllowEmpty                    Switch
+	OwnNamespace, AllowEmpty, Shrink            Switch
 }
 
 // Switch is "true", "false", nothing, or a placeholder that gives one of those.
@@ -63,6 +65,12 @@ func (p *Parameters) definitions() []Definition {
 			"shop.example.com=pr-${PR_NUMBER}.example.com", &p.Hosts},
 		{"ownNamespace", "Own namespace", "Moves everything into the destination namespace and adds that Namespace, so that it goes with the preview.",
 			"true", &p.OwnNamespace},
+		{"detachFrom", "Detach from", "Names production's namespaces, and cuts the ties to them: addresses, credentials, schedules and claims. It needs ownNamespace.",
+			"shop", &p.DetachFrom},
+		{"shrink", "Shrink", "Runs one replica of each Deployment, with no autoscalers, disruption budgets or load balancers.", "true", &p.Shrink},
+		{"maxRequests", "Maximum requests", "Caps each container's request for cpu and memory, and each volume claim's for storage.", "memory=256Mi", &p.MaxRequests},
+		{"tlsSecret", "TLS Secret", "Has every route that ends TLS use this Secret, a shared wildcard, and order no certificate.", "preview-wildcard", &p.TLSSecret},
+		{"keep", "Keep", "Lists resources, as Kind/name globs, that detachFrom and shrink neither drop, suspend nor strip.", "Job/seed-*", &p.Keep},
 		{"variables", "Variables", "Sets variables as plugin.env does, but literally: Argo CD leaves a $ in these alone.",
 			"TITLE=Save $5", &p.Variables},
 		{"allowEmpty", "Allow empty", "Accepts a render with no resources.", "true", &p.AllowEmpty},
@@ -88,7 +96,9 @@ func (p *Parameters) definitions() []Definition {
 
 // ForKustomize returns the parameters that a build hands to kustomize. The others act before it or after it.
 func (p Parameters) ForKustomize() Parameters {
-	p.Variables, p.Hosts = nil, nil
-	p.OwnNamespace, p.AllowEmpty = "", ""
+	p.Variables, p.Hosts, p.MaxRequests = nil, nil, nil
+	p.DetachFrom, p.Keep = nil, nil
+	p.OwnNamespace, p.AllowEmpty, p.Shrink = "", "", ""
+	p.TLSSecret = ""
 	return p
 }

@@ -173,7 +173,7 @@ func (c Class) admits(text string, around surroundings) bool {
 	case Tag:
 		return tagForm.MatchString(text)
 	case Namespace:
-		return isWord(text) && text != "default" && !strings.HasPrefix(text, "kube-") && !slices.Contains(around.Namespaces, text)
+		return isWord(text) && text != "default" && !slices.Contains(around.Namespaces, text)
 	default:
 		return false
 	}

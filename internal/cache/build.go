@@ -115,7 +115,7 @@ func writtenNamespaces(objects []manifest.Object) []string {
 // Size estimates the memory that the build holds.
 func (b *Build) Size() int {
 	const perItem = 128
-	size := perItem * (len(b.Slots) + len(b.Derived) + 2*len(b.Resources))
+	size := perItem*(len(b.Slots)+len(b.Derived)+2*len(b.Resources)) + len(b.Facts.Move.FreshNamespace)
 	for _, text := range slices.Concat(b.Around.Namespaces, b.Facts.SpelledHosts, b.Facts.Secrets) {
 		size += len(text)
 	}

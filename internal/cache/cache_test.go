@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
@@ -87,5 +89,13 @@ func TestWhatASecondRequestFinds(t *testing.T) {
 		if got := c.first.render(t, builds) + " " + c.second.render(t, builds); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestAChartSeesNoToken(t *testing.T) {
+	recording := cache.NewRecording("")
+	recording.Kustomization(&types.Kustomization{HelmCharts: []types.HelmChart{{Name: "web"}}})
+	if token, replaced := recording.Filled(fill.Filling{Value: placeholder.Value{Text: "a"}, Field: fill.Field{In: fill.InGenerator}}); replaced {
+		t.Errorf("it got %s", token)
 	}
 }

@@ -23,7 +23,7 @@ func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (preview.Built, e
 			return preview.Built{}, err
 		}
 		if !slot.Unset {
-			built.Filled = append(built.Filled, fill.Text{Text: text, Shape: slot.Shape, Place: slot.Place})
+			built.Filled = append(built.Filled, fill.Text{Source: slot.Source, Text: text, Shape: slot.Shape, Place: slot.Place})
 		}
 		if slot.Secret {
 			built.Secrets.Add(text)
@@ -44,6 +44,7 @@ func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (preview.Built, e
 		return preview.Built{}, err
 	}
 	built.Move.From = v.swap(built.Move.From, v.plain)
+	built.Move.FreshNamespace = v.swap(built.Move.FreshNamespace, v.escaped)
 	built.Manifests = make([]string, len(resources))
 	for i, resource := range resources {
 		built.Manifests[i] = resource.JSON

@@ -118,8 +118,8 @@ func (f *Filler) Produced(text string) bool { return f.results[text] }
 
 // Text is what a text with placeholders gave.
 type Text struct {
-	Text  string
-	Place Place
+	Source, Text string
+	Place        Place
 	// Shape is that of the resource's field that it was written into, if it was.
 	Shape manifest.Shape
 }

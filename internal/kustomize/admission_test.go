@@ -114,6 +114,8 @@ func fieldGuards() []guard {
 		{name: "annotation that names a Secret", reason: cache.FieldNotCopied, first: "a", second: "s", files: ingress("nginx.ingress.kubernetes.io/auth-secret")},
 		{name: "annotation that names a ConfigMap", reason: cache.FieldNotCopied, first: "a", second: "s", files: ingress("nginx.ingress.kubernetes.io/fastcgi-params-configmap")},
 		{name: "annotation that directs kustomize", reason: cache.FieldNotCopied, first: "yep", second: "false", files: ingress("config.kubernetes.io/local-config")},
+		{name: "annotation of kustomize's older domain", reason: cache.FieldNotCopied, first: "a", second: "b", files: ingress("config.k8s.io/id")},
+		{name: "annotation that directs us", reason: cache.FieldNotCopied, first: "true", second: "false", files: ingress("kustomize-preview/keep")},
 		{name: "common annotation that directs kustomize", reason: cache.FieldNotCopied, first: "yep", second: "false",
 			files: with(plainMap, "commonAnnotations: {config.kubernetes.io/local-config: ${V}}")},
 		{name: "a cast", reason: cache.FieldNotCopied, first: "1", second: "2", files: with("{apiVersion: x/v1, kind: F, metadata: {name: f}, spec: {args: [${V|int}]}}", "")},
@@ -136,6 +138,9 @@ func valueGuards() []guard {
 	const folded = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\n  annotations:\n    a: >\n      x\ndata:\n  d: >-\n    x\n"
 	return []guard{
 		{name: "white space in front", reason: cache.ValueForm, first: "a", second: "\n\ta\n", files: tree{"k": `configMapGenerator: [{name: c, literals: ["a=${V}"]}]`}},
+		{name: "nothing", reason: cache.ValueForm, first: "a", second: "", files: with(labelled, "")},
+		{name: "a variable that comes to count as unset", reason: cache.ValueForm, first: "a", second: "",
+			files: with("{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {hostname: 'a${ARGOCD_ENV_V:?}'}}", "")},
 		{name: "an unprintable character", reason: cache.ValueForm, first: "a", second: "a\u0085b", files: tree{"k": `configMapGenerator: [{name: c, literals: ["a=${V}"]}]`}},
 		{name: "lines patched over a folded block", reason: cache.ValueForm, first: "a", second: "a\n  b\nc\n", files: with(folded, overFolded)},
 		{name: "lines annotated over a folded block", reason: cache.ValueForm, first: "a", second: "a\n  b\nc\n", files: with(folded, "commonAnnotations: {a: ${V}}")},
@@ -159,6 +164,8 @@ func servedRows() []guard {
 		{name: "a generated Secret and its readers", first: "a", second: "b", files: with(podReading, `secretGenerator: [{name: s, literals: ["a=${V}"]}]`)},
 		{name: "the added Namespace with parameters", first: "pr-1", second: "pr-2", files: with(plainMap, ""),
 			parameters: "[" + ownNamespace + `, {"name": "commonLabels", "map": {"pr": "${V}"}}]`},
+		{name: "names that only their hashes put in order", first: "a", second: "b", files: tree{
+			"k": `configMapGenerator: [{name: s, literals: ["a=${V}"]}, {name: s-4, literals: [a=a]}, {name: s-4i, literals: [a=a]}]`}},
 		{name: "a late patch of another kind", first: "pr-1", second: "pr-2",
 			files: with(plainMap, "namespace: ${V}\npatchesJson6902: [{target: {kind: ConfigMap, name: c}, patch: "+addLabel+"}]")},
 	}

@@ -17,6 +17,8 @@ type attempt struct {
 	job         Job
 	recording   *cache.Recording
 	freshSchema bool
+	// onlyNamespace is set once a first run has shown that the overlay's bases put everything into one namespace.
+	onlyNamespace *string
 }
 
 func (a attempt) build() (Result, error) {
@@ -25,6 +27,10 @@ func (a attempt) build() (Result, error) {
 	result := Result{Settings: s.settings, Uses: s.filler.Uses()}
 	if err != nil {
 		return result, err
+	}
+	if namespace, only := onlyNamespace(objects); only && s.root.move.Pending && s.root.mayCopyNamespace {
+		a.onlyNamespace = &namespace
+		return a.build()
 	}
 	if err := a.checkHashedMarkers(s.filler, objects); err != nil {
 		return result, err

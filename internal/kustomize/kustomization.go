@@ -39,6 +39,9 @@ func readKustomization(s *session, path string, data []byte) ([]byte, error) {
 		s.root.labelsManager = slices.Contains(k.BuildMetadata, types.ManagedByLabelOption)
 		s.root.sorted = k.SortOptions == nil || k.SortOptions.Order == types.LegacySortOrder
 	}
+	if len(k.Vars) > 0 || l.isRoot() && len(k.Replacements)+len(k.Transformers) > 0 {
+		s.root.mayCopyNamespace = true
+	}
 	s.recording.Kustomization(k)
 	if err := l.claimAll(k); err != nil {
 		return nil, err

@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"cmp"
+
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
@@ -116,4 +118,19 @@ func (m move) followInPatch(text string) string {
 		changed += "---\n" + patch.MustString()
 	}
 	return changed
+}
+
+// onlyNamespace returns the namespace that the resources name, and whether there is at most one.
+func onlyNamespace(objects []manifest.Object) (namespace string, only bool) {
+	for _, object := range objects {
+		id := manifest.Identify(object)
+		if id.Is("", "Namespace") {
+			id.Namespace = id.Name
+		}
+		if namespace != "" && id.Namespace != "" && id.Namespace != namespace {
+			return "", false
+		}
+		namespace = cmp.Or(namespace, id.Namespace)
+	}
+	return namespace, true
 }

@@ -13,15 +13,20 @@ import (
 
 const addedNamespaceFile = ".kustomize-preview-namespace.yaml"
 
-// addNamespace gives the preview a Namespace if the overlay has none.
+// addNamespace gives the preview a Namespace if the overlay has none. With detachFrom, the overlay's are production's, and do not count.
 func (s *session) addNamespace(objects []manifest.Object) ([]manifest.Object, error) {
 	isNamespace := func(object manifest.Object) bool { return manifest.Identify(object).Is("", "Namespace") }
-	if s.root.namespace == "" || slices.ContainsFunc(objects, isNamespace) {
+	detaches := len(s.settings.DetachFrom) > 0
+	if s.root.namespace == "" || !detaches && slices.ContainsFunc(objects, isNamespace) {
 		return objects, nil
 	}
 	namespace, err := s.buildNamespace()
 	if err != nil {
 		return nil, err
+	}
+	if detaches {
+		s.root.move.FreshNamespace, err = manifest.Encode(namespace)
+		return objects, err
 	}
 	s.root.move.AddedNamespace = true
 	return slices.Insert(objects, 0, namespace), nil

@@ -55,12 +55,25 @@ func (e editor) textAt(name, source string, field fill.Field) string {
 }
 
 func (e editor) namespace() {
-	root := &e.listing.session.root
+	s := e.listing.session
+	root := &s.root
 	e.k.Namespace = cmp.Or(e.textAt("namespace", e.given.Namespace, inRoot("namespace")), e.k.Namespace)
-	if root.namespace == "" || root.addsNamespace {
+	if root.addsNamespace {
 		return
 	}
-	root.move = preview.Move{From: e.k.Namespace, Prefix: e.k.NamePrefix, Suffix: e.k.NameSuffix}
+	root.move = preview.Move{Prefix: e.k.NamePrefix, Suffix: e.k.NameSuffix}
+	if root.namespace == "" {
+		return
+	}
+	root.move.From = e.k.Namespace
+	switch {
+	case s.onlyNamespace != nil:
+		root.move.From = *s.onlyNamespace
+	case root.move.From == "" && len(s.settings.DetachFrom) > 0:
+		// The resources may be in several namespaces, and detachFrom has to know which was where.
+		root.move.Pending = true
+		return
+	}
 	e.k.Namespace = root.namespace
 	e.Fail(e.listing.move().followInKustomization(e.k))
 }

@@ -24,9 +24,11 @@ type session struct {
 	builder     *Builder
 	job         Job
 	freshSchema bool
-	recording   *cache.Recording
-	filler      *fill.Filler
-	settings    preview.Settings
+	// onlyNamespace is the attempt's.
+	onlyNamespace *string
+	recording     *cache.Recording
+	filler        *fill.Filler
+	settings      preview.Settings
 
 	workspace *workspace
 	files     *files
@@ -50,12 +52,14 @@ type root struct {
 	namespace             string
 	move                  preview.Move
 	sorted, labelsManager bool
+	// mayCopyNamespace is true when something runs after the move that could copy a namespace into a value.
+	mayCopyNamespace bool
 	// addsNamespace is true during the run that builds only the added Namespace.
 	addsNamespace bool
 }
 
 func newSession(a attempt, probe *fill.Probe) *session {
-	s := &session{builder: a.builder, job: a.job, freshSchema: a.freshSchema, recording: a.recording}
+	s := &session{builder: a.builder, job: a.job, freshSchema: a.freshSchema, onlyNamespace: a.onlyNamespace, recording: a.recording}
 	s.filler = fill.New(fill.Options{
 		Variables: a.job.Application.Variables, Limits: a.job.Limits, Schemas: a.builder.schemas, Observer: a.recording, Probe: probe,
 	})

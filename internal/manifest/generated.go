@@ -100,3 +100,6 @@ func EncodeData(content string) string {
 	}
 	return lines.String()
 }
+
+// WithoutHash returns a name without the - and the hash at its end, if it has what looks like one.
+func WithoutHash(name string) string { return hashedName.ReplaceAllString(name, "") }

@@ -33,3 +33,26 @@ func Images(object Object) []string {
 	})
 	return images
 }
+
+// Containers returns the containers and init containers anywhere in a resource's spec, whatever its kind.
+func Containers(object Object) []map[string]any { return appendContainers(nil, object["spec"]) }
+
+func appendContainers(containers []map[string]any, value any) []map[string]any {
+	for _, field := range Find(value, "*") {
+		if key := field.Path.Last(); key == "containers" || key == "initContainers" {
+			containers = append(containers, Maps(field.Value, "*")...)
+		} else {
+			containers = appendContainers(containers, field.Value)
+		}
+	}
+	return containers
+}
+
+// Claims returns the specs of a resource's volume claims, those that its pods make included.
+func Claims(object Object) []map[string]any {
+	claims := Maps(object, KindOf(Identify(object)).Claims)
+	for _, pod := range Pods(object) {
+		claims = append(claims, Maps(pod.Value, "spec.volumes.*.ephemeral.volumeClaimTemplate.spec")...)
+	}
+	return claims
+}

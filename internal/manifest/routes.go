@@ -1,9 +1,12 @@
 package manifest
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 // Host is a host name in a route.
@@ -66,4 +69,47 @@ func MayHoldAddress(path Path) bool {
 	const others = `**.apiVersion **.apiGroup **.apiGroups.* **.group **.image **.images.* **.imageName **.image.repository **.image.registry
 		**.finalizers.* **.key **.topologyKey **.fieldPath **.matchLabelKeys.*`
 	return !path.Is(others) || path.Is("data.* stringData.* binaryData.*")
+}
+
+// FixedAddresses returns the fields and annotations that ask for an address or a port that exists once.
+func FixedAddresses(object Object) []Field {
+	fields := slices.DeleteFunc(Find(object, KindOf(Identify(object)).FixedAddresses), func(field Field) bool {
+		return slices.Contains([]string{"", "0", "None"}, fmt.Sprint(field.Value))
+	})
+	return append(fields, Marked(object, FixedAddress)...)
+}
+
+// OtherHosts lists the hosts of a route or listener that may hold patterns, and "*" too.
+func OtherHosts(object Object) []string {
+	hosts := Texts(object, KindOf(Identify(object)).OtherHosts)
+	for i, host := range hosts {
+		// Istio writes NAMESPACE/HOST.
+		hosts[i] = host[strings.IndexByte(host, '/')+1:]
+	}
+	return hosts
+}
+
+// Domains lists the public names that a resource orders a certificate for.
+func Domains(object Object) []string {
+	return slices.DeleteFunc(Texts(object, KindOf(Identify(object)).Domains), func(name string) bool { return !IsPublicName(name) })
+}
+
+// IsPublicName is false for a name that means something only inside a cluster, such as db or db.shop.svc.
+func IsPublicName(name string) bool {
+	suffix, official := publicsuffix.PublicSuffix(name)
+	reserved := slices.Contains([]string{"test", "example", "internal", "lan", "corp", "home"}, suffix)
+	inCluster := strings.Contains(name+".", ".svc.")
+	return !inCluster && name != suffix && !strings.Contains(name, " ") && (official || reserved || strings.Contains(suffix, "."))
+}
+
+// Covers reports whether a certificate for name, which may be a wildcard, is good for host.
+func Covers(name, host string) bool {
+	_, parent, _ := strings.Cut(host, ".")
+	return strings.EqualFold(name, host) || strings.EqualFold(name, "*."+parent)
+}
+
+// IsOpenService is true for a Service that can be reached from outside the cluster.
+func IsOpenService(object Object) bool {
+	serviceType := Text(object, "spec", "type")
+	return Identify(object).Is("", "Service") && (serviceType == "LoadBalancer" || serviceType == "NodePort")
 }

@@ -21,8 +21,16 @@ func (d *draft) replaceHosts() error {
 		return err
 	}
 	claimed, uncovered := d.uncoveredHosts()
+	d.routeHosts = claimed
 	replacer := hostname.NewReplacer(d.Hosts)
-	d.rewriteAddresses(func(_ manifest.Object, _ manifest.Path, text string) string { return replacer.Replace(text) })
+	for _, object := range d.objects {
+		manifest.RewriteContent(object, func(path manifest.Path, text string) string {
+			if !manifest.MayHoldAddress(path) {
+				return text
+			}
+			return replacer.Replace(text)
+		})
+	}
 	var problems []string
 	for _, old := range replacer.Unused() {
 		if len(problems) == mostProblemsShown {
@@ -35,18 +43,6 @@ func (d *draft) replaceHosts() error {
 		problems = append(problems, problem)
 	}
 	return problemList(append(problems, uncovered...))
-}
-
-// rewriteAddresses changes each value that may hold an address.
-func (d *draft) rewriteAddresses(change func(manifest.Object, manifest.Path, string) string) {
-	for _, object := range d.objects {
-		manifest.RewriteContent(object, func(path manifest.Path, text string) string {
-			if !manifest.MayHoldAddress(path) {
-				return text
-			}
-			return change(object, path, text)
-		})
-	}
 }
 
 // uncoveredHosts lists the hosts that routes claim, and a problem for each that would still be production's.

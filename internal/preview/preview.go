@@ -32,18 +32,32 @@ type Built struct {
 	Move         Move
 }
 
-// Move is what ownNamespace did in the build.
+// Move is what the build did to names and namespaces.
 type Move struct {
-	// From, Prefix and Suffix are the namespace, namePrefix and nameSuffix that the overlay had.
-	From, Prefix, Suffix string
+	// From is the namespace that the overlay had before ownNamespace replaced it.
+	From string
+	// Prefix and Suffix are the namePrefix and nameSuffix of the application's own kustomization.
+	Prefix, Suffix string
 	// AddedNamespace is true when the overlay had no Namespace, and the build added one.
 	AddedNamespace bool
+	// With detachFrom, FreshNamespace is the preview's Namespace as JSON, apart from the manifests.
+	// Pending is true when the resources are still in their old namespaces.
+	FreshNamespace string
+	Pending        bool
+}
+
+// BaseName returns a resource's name as the overlay's files have it: with no hash, prefix or suffix.
+func (m Move) BaseName(name string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(manifest.WithoutHash(name), m.Prefix), m.Suffix)
 }
 
 // Result is a finished preview.
 type Result struct {
 	// Manifests holds each resource as JSON.
 	Manifests []string
+	// Cuts lists what the parameters dropped or changed, in order.
+	Cuts []Cut
+	Move Move
 }
 
 // draft is a preview while the steps work on it.
@@ -54,6 +68,9 @@ type draft struct {
 	schemas *schema.Table
 	// generated are the resources whose name ended in the hash of their content when the build ended.
 	generated []manifest.Object
+	// routeHosts are the hosts that routes had before the hosts parameter replaced them.
+	routeHosts []string
+	cuts       []Cut
 }
 
 // Run applies the settings to a build, and checks the result.
@@ -67,8 +84,14 @@ func Run(ctx context.Context, built Built, settings Settings, schemas *schema.Ta
 		d.refuseEmpty,
 		d.noteGenerated,
 		d.replaceHosts,
+		d.detach,
 		d.checkNamespace,
+		d.shrink,
+		d.capRequests,
+		d.shareCertificate,
 		d.renewGeneratedNames,
+		d.nameJobsBySpec,
+		d.refuseEmptied,
 		d.validate,
 	} {
 		if ctx.Err() != nil {
@@ -92,14 +115,22 @@ func (d *draft) refuseEmpty() error {
 	return nil
 }
 
+// refuseEmptied is for a render of which the parameters have left nothing.
+func (d *draft) refuseEmptied() error {
+	if len(d.objects) == 0 {
+		return d.refuseEmpty()
+	}
+	return nil
+}
+
 func (d *draft) result() (Result, error) {
 	if !d.changesObjects() {
-		return Result{Manifests: d.built.Manifests}, nil
+		return Result{Manifests: d.built.Manifests, Move: d.built.Move}, nil
 	}
 	if d.built.Sorted {
 		manifest.Reorder(d.objects, manifest.Identify)
 	}
-	result := Result{Manifests: make([]string, len(d.objects))}
+	result := Result{Manifests: make([]string, len(d.objects)), Cuts: d.cuts, Move: d.built.Move}
 	for i, object := range d.objects {
 		text, err := manifest.Encode(object)
 		if err != nil {

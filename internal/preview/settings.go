@@ -3,6 +3,7 @@ package preview
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,6 +22,14 @@ type Settings struct {
 	Hosts map[string]string
 	// FilledHosts are the new names that had a placeholder.
 	FilledHosts []fill.Text
+	// DetachFrom are production's namespaces, and Keep the globs for what is to stay as it is.
+	DetachFrom, Keep []string
+	Shrink           bool
+	// Replicas are the counts that the replicas parameter sets, by name.
+	Replicas map[string]string
+	// MaxRequests holds valid quantities for cpu, memory and storage.
+	MaxRequests map[string]string
+	TLSSecret   string
 	// HasVariables is true when the Application sets any ARGOCD_ENV_*.
 	HasVariables bool
 }
@@ -32,19 +41,29 @@ func ReadSettings(app application.Application, r *application.Reader) Settings {
 	s.readHosts(given.Hosts, r)
 	s.AllowEmpty = r.On("allowEmpty", given.AllowEmpty)
 	s.Namespace = readNamespace(app, r)
+	s.readDetachFrom(given.DetachFrom, r)
+	s.readKeep(given.Keep, r)
+	s.readShrink(given, r)
+	s.readMaxRequests(given.MaxRequests, r)
+	s.TLSSecret = r.Text("tlsSecret", given.TLSSecret)
+	if s.TLSSecret != "" && manifest.Subdomain.Problem(s.TLSSecret) != "" {
+		r.Refuse("tlsSecret", s.TLSSecret, "is no name of a Secret")
+	}
 	return s
 }
 
 // ForBuild is the part of the settings that a build depends on.
-type ForBuild struct{ Moves, HasHosts bool }
+type ForBuild struct{ Moves, Detaches, HasHosts bool }
 
 // ForBuild returns that part.
 func (s *Settings) ForBuild() ForBuild {
-	return ForBuild{Moves: s.Namespace != "", HasHosts: len(s.Hosts) > 0}
+	return ForBuild{Moves: s.Namespace != "", Detaches: len(s.DetachFrom) > 0, HasHosts: len(s.Hosts) > 0}
 }
 
 // changesObjects is false when every step only checks.
-func (s *Settings) changesObjects() bool { return len(s.Hosts) > 0 || s.Namespace != "" }
+func (s *Settings) changesObjects() bool {
+	return len(s.Hosts) > 0 || s.Namespace != "" || s.Shrink || len(s.MaxRequests) > 0 || s.TLSSecret != ""
+}
 
 func (s *Settings) readHosts(given map[string]string, r *application.Reader) {
 	s.Hosts = map[string]string{}
@@ -55,7 +74,7 @@ func (s *Settings) readHosts(given map[string]string, r *application.Reader) {
 		}
 		s.Hosts[old] = r.Text("hosts", given[source])
 		if s.Hosts[old] != given[source] {
-			s.FilledHosts = append(s.FilledHosts, fill.Text{Text: s.Hosts[old], Place: fill.Place{File: "parameter hosts"}})
+			s.FilledHosts = append(s.FilledHosts, fill.Text{Source: given[source], Text: s.Hosts[old], Place: fill.Place{File: "parameter hosts"}})
 		}
 	}
 }
@@ -70,4 +89,54 @@ func readNamespace(app application.Application, r *application.Reader) string {
 			"give each preview its own in spec.destination.namespace (locally: --env %s=NAME)", destination, application.VarNamespace))
 	}
 	return destination
+}
+
+func (s *Settings) readDetachFrom(given []string, r *application.Reader) {
+	s.DetachFrom = r.Texts("detachFrom", given)
+	if len(given) > 0 && s.Namespace == "" {
+		r.Fail(application.Invalid("ownNamespace", "detachFrom needs it to be true, since the preview has to leave production's namespaces"))
+	}
+	for _, namespace := range s.DetachFrom {
+		if manifest.DNSLabel.Problem(namespace) != "" {
+			r.Refuse("detachFrom", namespace, "is no name of a namespace")
+		}
+		if namespace == s.Namespace {
+			r.Fail(fmt.Errorf("parameter detachFrom: the destination namespace %s is production's, and closing the pull request would delete it; "+
+				"give each preview its own in spec.destination.namespace", namespace))
+		}
+	}
+}
+
+func (s *Settings) readKeep(given []string, r *application.Reader) {
+	s.Keep = r.Texts("keep", given)
+	for _, glob := range s.Keep {
+		if _, err := path.Match(glob, ""); err != nil || strings.Count(glob, "/") != 1 {
+			r.Refuse("keep", glob, "is no Kind/name glob")
+		}
+	}
+}
+
+func (s *Settings) readShrink(given application.Parameters, r *application.Reader) {
+	s.Shrink = r.On("shrink", given.Shrink)
+	if !s.Shrink {
+		return
+	}
+	s.Replicas = map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(given.Replicas)) {
+		s.Replicas[r.Text("replicas", name)] = r.Text("replicas", given.Replicas[name])
+	}
+}
+
+func (s *Settings) readMaxRequests(given map[string]string, r *application.Reader) {
+	s.MaxRequests = map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		text := r.Text("maxRequests", given[name])
+		if name != "cpu" && name != "memory" && name != "storage" {
+			r.Refuse("maxRequests", name, "is none of cpu, memory and storage")
+		}
+		if amount, valid := manifest.Quantity(text); !valid || amount.Sign() <= 0 {
+			r.Refuse("maxRequests", text, "is no quantity above 0, such as 100m or 256Mi")
+		}
+		s.MaxRequests[name] = text
+	}
 }

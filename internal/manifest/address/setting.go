@@ -1,0 +1,65 @@
+// Package address finds the addresses in a resource's values: those of Services, and those outside the cluster.
+package address
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
+)
+
+var (
+	assignment = regexp.MustCompile(`([A-Za-z_][\w.-]*)(?:["']?\s*=|["']\s*:|:\s)`)
+	hostKey    = regexp.MustCompile(`(?i)(host(name)?|server|addr|address(es)?|endpoint|broker|externalName|upstream)s?$`)
+)
+
+// FieldName returns the name that a value goes by: a variable's name, the flag before an argument, or the field's key.
+func FieldName(object manifest.Object, path manifest.Path) string {
+	above := path[:len(path)-1]
+	if path.Last() == "value" {
+		if name := manifest.Text(manifest.At(object, above), "name"); name != "" {
+			return name
+		}
+	}
+	if !strings.HasPrefix(path.Last(), "[") {
+		return path.Last()
+	}
+	if index, _ := strconv.Atoi(strings.Trim(path.Last(), "[]")); index > 0 {
+		previous := manifest.Text(manifest.List(manifest.At(object, above))[index-1])
+		if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") {
+			return strings.TrimLeft(previous, "-")
+		}
+	}
+	return above.Last()
+}
+
+// keyOf returns the name of the setting that text belongs to. Before is what precedes it, as in "db_host = ".
+// Field is the whole value's name, which counts where the line assigns nothing.
+func keyOf(before, field string) string {
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	if keys := assignment.FindAllStringSubmatch(line, -1); len(keys) > 0 {
+		return keys[len(keys)-1][1]
+	}
+	return field
+}
+
+func inURL(m hostname.Match) bool {
+	return strings.HasSuffix(m.Before, "//") || strings.HasSuffix(m.Before, "@")
+}
+
+// portOf returns the digits after a colon that follows a name, or "".
+func portOf(m hostname.Match) string {
+	rest, found := strings.CutPrefix(m.After, ":")
+	if !found {
+		return ""
+	}
+	return rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+}
+
+// IsUsedAsHost is true for a name in a URL, before a port, or in a field such as DB_HOST.
+func IsUsedAsHost(m hostname.Match, field string) bool {
+	inPath := strings.HasSuffix(m.Before, "/") && !inURL(m)
+	return m.IsHost() && !inPath && (inURL(m) || portOf(m) != "" || hostKey.MatchString(keyOf(m.Before, field)))
+}

@@ -1,0 +1,21 @@
+package manifest
+
+import (
+	"fmt"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// The library takes very long over a huge exponent.
+var modestQuantity = regexp.MustCompile(`^[+-]?[0-9.]{1,30}([A-Za-z]{0,2}|[eE][+-]?[0-9]{1,2})$`)
+
+// Quantity reads an amount such as 100m or 2Gi, written as a string or a number.
+func Quantity(value any) (amount resource.Quantity, valid bool) {
+	text := fmt.Sprint(value)
+	if !modestQuantity.MatchString(text) {
+		return amount, false
+	}
+	amount, err := resource.ParseQuantity(text)
+	return amount, err == nil
+}

@@ -1,0 +1,137 @@
+package preview
+
+import (
+	"path"
+	"slices"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+)
+
+// KeepAnnotation, set to "true", does for one resource what the keep parameter does.
+const KeepAnnotation = "kustomize-preview/keep"
+
+// Cut is one thing that a parameter did to one resource.
+type Cut struct {
+	Parameter string
+	// Object is the resource. One that stays in the preview is as the last step left it.
+	Object manifest.Object
+	Change Change
+}
+
+// Change is what a Cut did. Its text reads on from the resource's name.
+type Change string
+
+// The changes that drop a resource.
+const (
+	DroppedClusterScoped Change = "is dropped: it is cluster-scoped"
+	DroppedCloud         Change = "is dropped: it is a cloud resource"
+	DroppedSecretSource  Change = "is dropped: it fetches or pushes secrets"
+	DroppedTrigger       Change = "is dropped: it starts work by itself"
+	DroppedHook          Change = "is dropped: it is a hook"
+	DroppedRecords       Change = "is dropped: its DNS names are production's"
+	DroppedAutoscaler    Change = "is dropped: it is an autoscaler"
+	DroppedBudget        Change = "is dropped: it is a disruption budget"
+	DroppedCertificate   Change = "is dropped: the shared certificate replaces it"
+)
+
+// The changes to a resource that stays.
+const (
+	MovedAddresses    Change = "now names the preview's namespace"
+	LostIdentity      Change = "loses its cloud or Vault identity"
+	LostReplication   Change = "is no longer copied to other namespaces"
+	Suspended         Change = "is suspended"
+	NoLongerHook      Change = "is no longer a hook"
+	NamedBySpec       Change = "runs again only when it changes"
+	LostFixedAddress  Change = "loses its fixed address"
+	LostVolume        Change = "gets a volume of its own"
+	LostDNSNames      Change = "loses production's DNS names"
+	OneReplica        Change = "runs one replica"
+	LostSpread        Change = "may share a node"
+	PromotesAtOnce    Change = "promotes at once"
+	BecameClusterIP   Change = "becomes a ClusterIP Service"
+	CappedRequests    Change = "requests less"
+	SharedCertificate Change = "uses the shared certificate"
+)
+
+// Drops reports whether the resource is gone from the preview.
+func (c Change) Drops() bool {
+	return slices.Contains([]Change{
+		DroppedClusterScoped, DroppedCloud, DroppedSecretSource, DroppedTrigger, DroppedHook, DroppedRecords, DroppedAutoscaler, DroppedBudget, DroppedCertificate,
+	}, c)
+}
+
+// rule may change one resource, and says what it did. "" means nothing.
+type rule func(manifest.Object) Change
+
+// apply runs rules over every resource but the kept ones, and records what they did.
+func (d *draft) apply(parameter string, rules ...rule) {
+	var left []manifest.Object
+	for _, object := range d.objects {
+		if d.keeps(object) || !d.applyTo(object, parameter, rules...) {
+			left = append(left, object)
+		}
+	}
+	d.objects = left
+}
+
+// applyTo reports whether a rule dropped the resource.
+func (d *draft) applyTo(object manifest.Object, parameter string, rules ...rule) (dropped bool) {
+	for _, next := range rules {
+		change := next(object)
+		if change != "" {
+			d.cuts = append(d.cuts, Cut{parameter, object, change})
+		}
+		if change.Drops() {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *draft) keeps(object manifest.Object) bool {
+	if manifest.Annotation(object, KeepAnnotation) == "true" {
+		return true
+	}
+	id := manifest.Identify(object)
+	return d.keepsName(id.Kind, id.Name)
+}
+
+func (d *draft) keepsName(kind, name string) bool {
+	for _, glob := range d.Keep {
+		for _, form := range []string{name, manifest.WithoutHash(name), d.built.Move.BaseName(name)} {
+			if matched, _ := path.Match(glob, kind+"/"+form); matched {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// when returns the change if it happened.
+func when(happened bool, change Change) Change {
+	if happened {
+		return change
+	}
+	return ""
+}
+
+// strip removes fields, and reports whether there were any.
+func strip(value any, fields []manifest.Field) bool {
+	manifest.Remove(value, fields)
+	return len(fields) > 0
+}
+
+// stripAt removes the fields that the patterns lead to, and reports whether there were any.
+func stripAt(value any, patterns manifest.Patterns) bool {
+	return strip(value, manifest.Find(value, patterns))
+}
+
+// stripMarks removes labels and annotations, and reports whether there were any.
+func stripMarks(value any, marks ...manifest.Mark) (stripped bool) {
+	for _, mark := range marks {
+		stripped = strip(value, manifest.Marked(value, mark)) || stripped
+	}
+	return stripped
+}
+
+func kindOf(object manifest.Object) manifest.Kind { return manifest.KindOf(manifest.Identify(object)) }

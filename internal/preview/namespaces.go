@@ -1,0 +1,82 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+)
+
+// PreviewLabel is on the Namespace of each detached preview. Secret replicators and policies can select by it.
+const PreviewLabel = "kustomize-preview/preview"
+
+// oldNamespace returns the namespace that production has a resource in, or "" if that is the Application's destination.
+func (d *draft) oldNamespace(object manifest.Object) string {
+	id := manifest.Identify(object)
+	if id.Is("", "Namespace") {
+		id.Namespace = id.Name
+	}
+	if id.Namespace == "" || id.Namespace == d.Namespace {
+		return d.built.Move.From
+	}
+	return id.Namespace
+}
+
+// takeNamespaces removes production's Namespaces, and returns the preview's with what it needs of them.
+func (d *draft) takeNamespaces() (manifest.Object, error) {
+	namespace, err := manifest.Decode(d.built.Move.FreshNamespace)
+	if err != nil {
+		return nil, err
+	}
+	d.objects = slices.DeleteFunc(d.objects, func(object manifest.Object) bool {
+		id, old := manifest.Identify(object), d.oldNamespace(object)
+		if !id.Is("", "Namespace") || id.Name != d.Namespace && !slices.Contains(d.DetachFrom, old) {
+			return false
+		}
+		inherited := manifest.Marked(object, manifest.NamespaceMode)
+		if d.keeps(object) || d.keepsName(id.Kind, old) {
+			inherited = manifest.Find(object, "metadata.labels.* metadata.annotations.*")
+		}
+		for _, field := range inherited {
+			pairs := manifest.Ensure(namespace, field.Path[:2]...)
+			if _, has := pairs[field.Path.Last()]; !has {
+				pairs[field.Path.Last()] = field.Value
+			}
+		}
+		return true
+	})
+	manifest.Ensure(namespace, "metadata", "labels")[PreviewLabel] = "true"
+	return namespace, nil
+}
+
+// finishMove moves what the build left in production's namespaces. Equal resources of several namespaces become one.
+func (d *draft) finishMove() error {
+	type moved struct {
+		object manifest.Object
+		from   string
+	}
+	seen := map[manifest.ID]moved{}
+	var objects []manifest.Object
+	for _, object := range d.objects {
+		id := manifest.Identify(object)
+		from := cmp.Or(id.Namespace, "the destination")
+		if (d.built.Move.Pending || slices.Contains(d.DetachFrom, id.Namespace)) && !manifest.IsClusterScoped(id, d.schemas) {
+			id.Namespace = d.Namespace
+			manifest.Ensure(object, "metadata")["namespace"] = d.Namespace
+		}
+		first, twice := seen[id]
+		switch {
+		case !twice:
+			seen[id] = moved{object, from}
+			objects = append(objects, object)
+		case !reflect.DeepEqual(first.object, object):
+			return fmt.Errorf("parameter detachFrom: %s is in both %s and %s, and differs, so they cannot share the preview's namespace; rename one, or drop it "+
+				"with the parameter patches: [{target: {kind: %s, name: %s, namespace: %s}, patch: '{$patch: delete, kind: %[4]s, metadata: {name: %[5]s}}'}]",
+				id, first.from, from, id.Kind, d.built.Move.BaseName(id.Name), from)
+		}
+	}
+	d.objects = objects
+	return nil
+}

@@ -1,0 +1,127 @@
+package preview
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+)
+
+// shrink takes away what production has only for load and for failures.
+func (d *draft) shrink() error {
+	if d.Shrink {
+		d.apply("shrink", dropScaling, d.oneReplica, stripSpread, promoteAtOnce, d.closeService())
+	}
+	return nil
+}
+
+func dropScaling(object manifest.Object) Change {
+	switch kindOf(object).Role {
+	case manifest.Autoscaler:
+		return DroppedAutoscaler
+	case manifest.DisruptionBudget:
+		return DroppedBudget
+	default:
+		return ""
+	}
+}
+
+func (d *draft) oneReplica(object manifest.Object) Change {
+	kind, changed := kindOf(object), false
+	if !kind.Shrinks {
+		return ""
+	}
+	for _, field := range manifest.Find(object, kind.Replicas) {
+		count, _ := strconv.Atoi(fmt.Sprint(field.Value)) // What is no count is the API server's to refuse.
+		if count > 1 && !d.setsReplicas(manifest.Identify(object).Name, count) {
+			manifest.Set(object, field.Path, json.Number("1"))
+			changed = true
+		}
+	}
+	return when(changed, OneReplica)
+}
+
+// setsReplicas reports whether the replicas parameter gave a workload its count. Kustomize also finds a workload by
+// the name that it had before some base's prefix or suffix.
+func (d *draft) setsReplicas(name string, count int) bool {
+	for listed, text := range d.Replicas {
+		if wanted, _ := strconv.Atoi(text); wanted != count {
+			continue
+		}
+		if listed == name || !d.hasWorkload(listed) && strings.Contains(name, listed) || listed == d.built.Move.BaseName(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *draft) hasWorkload(name string) bool {
+	for _, object := range d.objects {
+		if kindOf(object).Replicas != "" && d.built.Move.BaseName(manifest.Identify(object).Name) == name {
+			return true
+		}
+	}
+	return false
+}
+
+func stripSpread(object manifest.Object) Change {
+	const required = "requiredDuringSchedulingIgnoredDuringExecution"
+	stripped := false
+	for _, pod := range manifest.Pods(object) {
+		stripped = stripAt(pod.Value, "spec.topologySpreadConstraints spec.affinity.podAntiAffinity."+required) || stripped
+	}
+	for _, strategy := range rolloutStrategies(object) {
+		if manifest.Get(strategy, "antiAffinity", required) != nil {
+			stripped = stripAt(strategy, "antiAffinity")
+		}
+	}
+	return when(stripped, LostSpread)
+}
+
+func rolloutStrategies(object manifest.Object) []map[string]any {
+	if !manifest.Identify(object).Is("argoproj.io", "Rollout") {
+		return nil
+	}
+	return manifest.Maps(object, "spec.strategy.canary spec.strategy.blueGreen")
+}
+
+func promoteAtOnce(object manifest.Object) Change {
+	changed := false
+	for _, strategy := range rolloutStrategies(object) {
+		changed = stripAt(strategy, "steps analysis minPodsPerReplicaSet prePromotionAnalysis postPromotionAnalysis autoPromotionSeconds previewReplicaCount")
+		if strategy["autoPromotionEnabled"] == false {
+			strategy["autoPromotionEnabled"], changed = true, true
+		}
+	}
+	return when(changed, PromotesAtOnce)
+}
+
+// closeService returns the rule for Services. Some Ingress controllers reach their backends only through a node port.
+func (d *draft) closeService() rule {
+	behindIngress := map[string]bool{}
+	for _, object := range d.objects {
+		if manifest.Identify(object).Kind != "Ingress" {
+			continue
+		}
+		for _, reference := range manifest.References(object) {
+			behindIngress[reference.Name] = behindIngress[reference.Name] || reference.Backend
+		}
+	}
+	return func(object manifest.Object) Change {
+		id, spec := manifest.Identify(object), manifest.Map(object, "spec")
+		switch {
+		case !manifest.IsOpenService(object):
+			return ""
+		case spec["type"] == "NodePort" && behindIngress[id.Name]:
+			return when(stripAt(spec, "ports.*.nodePort"), LostFixedAddress)
+		}
+		spec["type"] = "ClusterIP"
+		stripAt(spec, `ports.*.nodePort externalTrafficPolicy healthCheckNodePort allocateLoadBalancerNodePorts
+			loadBalancerIP loadBalancerClass loadBalancerSourceRanges`)
+		// The API server takes this annotation only on a LoadBalancer.
+		delete(manifest.Map(object, "metadata", "annotations"), "service.beta.kubernetes.io/load-balancer-source-ranges")
+		return BecameClusterIP
+	}
+}

@@ -1,0 +1,86 @@
+package preview
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+)
+
+// shareCertificate applies tlsSecret.
+func (d *draft) shareCertificate() error {
+	const parameter = "tlsSecret"
+	if d.TLSSecret == "" {
+		return nil
+	}
+	hosts := slices.Clone(d.routeHosts)
+	readByPods := map[string]bool{}
+	for _, object := range d.objects {
+		hosts = append(hosts, manifest.OtherHosts(object)...)
+		for _, host := range manifest.Hosts(object) {
+			hosts = append(hosts, host.Name)
+		}
+		if manifest.RunsPods(object) {
+			for _, reference := range manifest.References(object) {
+				readByPods[reference.String()] = true
+			}
+		}
+		d.applyTo(object, parameter, d.useSharedSecret)
+	}
+	d.apply(parameter, func(object manifest.Object) Change {
+		isForRoute := func(domain string) bool {
+			return slices.ContainsFunc(hosts, func(host string) bool { return manifest.Covers(domain, host) })
+		}
+		// A pod that ends TLS itself still needs its own.
+		endsInPod := readByPods["Secret/"+manifest.Text(object, "spec", "secretName")]
+		return when(!endsInPod && slices.ContainsFunc(manifest.Texts(object, kindOf(object).Domains), isForRoute), DroppedCertificate)
+	})
+	return nil
+}
+
+func (d *draft) useSharedSecret(object manifest.Object) Change {
+	kind := kindOf(object)
+	if kind.TLS == "" {
+		return ""
+	}
+	// These end TLS with no tls field of their own.
+	byAnnotation := manifest.OrdersCertificate(object) || manifest.Annotation(object, "networking.gke.io/managed-certificates") != ""
+	if spec := manifest.Map(object, "spec"); byAnnotation && object["kind"] == "Ingress" && spec != nil && spec["tls"] == nil {
+		spec["tls"] = []any{tlsForRules(spec)}
+	}
+	changed := stripMarks(object, manifest.OrderCertificate, manifest.CertificateDetail)
+	for _, tls := range manifest.Maps(object, kind.TLS) {
+		if !endsTLS(tls) {
+			continue
+		}
+		stripAt(tls, "certResolver domains cert-manager certificate key serverCertificate privateKey credentialNames")
+		tls[kind.TLSSecret], changed = d.secretReference(kind.TLSSecret), true
+	}
+	return when(changed, SharedCertificate)
+}
+
+func tlsForRules(spec map[string]any) map[string]any {
+	tls := map[string]any{}
+	for _, host := range manifest.Texts(spec, "rules.*.host") {
+		tls["hosts"] = append(manifest.List(tls, "hosts"), host)
+	}
+	return tls
+}
+
+// endsTLS is false where a route passes TLS on to its pods, only redirects to it, or leaves it to the mesh.
+func endsTLS(tls map[string]any) bool {
+	mode := strings.ToLower(manifest.Text(tls, "mode") + manifest.Text(tls, "termination"))
+	onlyRedirects := tls["httpsRedirect"] != nil && len(tls) == 1
+	return tls["passthrough"] != true && !strings.HasSuffix(mode, "passthrough") && mode != "istio_mutual" && !onlyRedirects
+}
+
+// secretReference names the shared Secret in the form that the key takes.
+func (d *draft) secretReference(key string) any {
+	switch key {
+	case "certificateRefs":
+		return []any{map[string]any{"kind": "Secret", "name": d.TLSSecret}}
+	case "externalCertificate":
+		return map[string]any{"name": d.TLSSecret}
+	}
+	return d.TLSSecret
+}

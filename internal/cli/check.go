@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,16 +15,21 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
+type checkCommand struct {
+	format                             *choice
+	against, againstNamespace, project string
+	strict                             bool
+}
+
 func newCheck(environ application.Env) *cobra.Command {
-	format := newChoice("text", "json", "github")
-	var against, againstNamespace string
+	c := &checkCommand{format: newChoice("text", "json", "github")}
 	cmd := &cobra.Command{
 		Use:   "check --appset FILE",
-		Short: "Find what previews would share, break or leave behind",
-		Long: `Render an ApplicationSet for several made-up pull requests and compare the previews.
-Collisions and failed renders exit with status 1; the rest are warnings.`,
-		Example: `  kustomize-preview check --appset previews.yaml
-  kustomize-preview check --appset previews.yaml --against overlays/production -o github`,
+		Short: "Find what previews would take from production, share, lack or leave behind",
+		Long: `Render an ApplicationSet for several made-up pull requests, and compare the previews with each other and with production.
+An error exits with status 1. A warning does so only with --strict.`,
+		Example: `  kustomize-preview check --appset previews.yaml --against overlays/production
+  kustomize-preview check --appset previews.yaml --against overlays/production --strict -o github`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 || !cmd.Flags().Changed("appset") {
 				return fmt.Errorf("check takes an ApplicationSet, as in: %s check --appset previews.yaml", name)
@@ -31,51 +37,87 @@ Collisions and failed renders exit with status 1; the rest are warnings.`,
 			return nil
 		},
 	}
-	cmd.Flags().VarP(format, "output", "o", "text, json, or github for annotations")
-	cmd.Flags().StringVar(&against, "against", "", "also compare each preview with production's overlay in `DIR`")
-	cmd.Flags().StringVar(&againstNamespace, "against-namespace", "", "production's destination namespace, if its overlay sets none")
-	cmd.RunE = newLocal(cmd, environ).withAppset(cmd).action(func(cmd *cobra.Command, run *localRun) error {
-		production, err := run.production(cmd.Context(), against, againstNamespace)
-		if err != nil {
-			return err
-		}
-		if production != nil && againstNamespace == "" && !slices.ContainsFunc(production.Objects, hasNamespace) {
-			cmd.PrintErrf("%s: note: %s sets no namespace; give production's with --against-namespace to compare resources and selectors too\n", name, against)
-		}
-		previews := run.madeUpPreviews(cmd.Context(), run.checkout)
-		if err := cmd.Context().Err(); err != nil {
-			return err
-		}
-		findings := check.Run(run.checkout.set, previews, production)
-		text := check.Text(findings, len(previews), run.paint)
-		switch format.value {
-		case "json":
-			text = check.JSON(findings, len(previews))
-		case "github":
-			text = check.GitHub(findings, len(previews))
-		}
-		if _, err := io.WriteString(cmd.OutOrStdout(), text); err != nil || check.Errors(findings) > 0 {
-			return exitError{statusFailed, err}
-		}
-		return nil
-	})
+	f := cmd.Flags()
+	f.VarP(c.format, "output", "o", "text, json, or github for annotations")
+	f.StringVar(&c.against, "against", "", "also compare each preview with production's overlay in `DIR`")
+	f.StringVar(&c.againstNamespace, "against-namespace", "", "production's destination namespace, if its overlay sets none")
+	f.StringVar(&c.project, "project", "", "the `FILE` with the AppProject, if the ApplicationSet's does not have it")
+	f.BoolVar(&c.strict, "strict", false, "fail on warnings too")
+	local := newLocal(cmd, environ).withAppset(cmd)
+	local.reportsTypos = true
+	cmd.RunE = local.action(c.run)
 	return cmd
 }
 
-func hasNamespace(object manifest.Object) bool { return manifest.Identify(object).Namespace != "" }
+func (c *checkCommand) run(cmd *cobra.Command, run *localRun) error {
+	projects, err := c.readProject(run.checkout.set)
+	if err != nil {
+		return err
+	}
+	production, err := run.production(cmd.Context(), c.against, c.againstNamespace)
+	if err != nil {
+		return err
+	}
+	if production != nil && len(check.Namespaces(production.Objects, c.againstNamespace)) == 0 {
+		cmd.PrintErrf("%s: note: %s sets no namespace; give production's with --against-namespace to compare resources and selectors too\n", name, c.against)
+	}
+	input := run.madeUpPreviews(cmd.Context(), run.checkout)
+	if err := cmd.Context().Err(); err != nil {
+		return err
+	}
+	input.Production, input.Others = production, slices.Concat(projects, input.Others)
+	report := check.Run(input)
+	text := report.Text(run.paint)
+	switch c.format.value {
+	case "json":
+		text = report.JSON()
+	case "github":
+		text = report.GitHub()
+	}
+	_, err = io.WriteString(cmd.OutOrStdout(), text)
+	if err != nil || report.Errors() > 0 || c.strict && len(report.Findings) > 0 {
+		return exitError{statusFailed, err}
+	}
+	return nil
+}
 
-func (r *localRun) madeUpPreviews(ctx context.Context, from checkout) []check.Preview {
+func (c *checkCommand) readProject(set *appset.Set) ([]manifest.Object, error) {
+	if c.project == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(c.project)
+	if err != nil {
+		return nil, wrongCall("--project: %w", err)
+	}
+	objects, err := appset.ReadDocuments(c.project, data)
+	if err != nil {
+		return nil, err
+	}
+	isIt := func(object manifest.Object) bool {
+		id := manifest.Identify(object)
+		return id.Kind == "AppProject" && (id.Name == set.Project() || set.HasTemplatedProject())
+	}
+	if !slices.ContainsFunc(objects, isIt) {
+		return nil, wrongCall("--project: %s has no AppProject named %q, which is the one that %s uses", c.project, set.Project(), set.File)
+	}
+	return objects, nil
+}
+
+// madeUpPreviews renders what check looks at. A failure is a finding, so it stays in its preview.
+func (r *localRun) madeUpPreviews(ctx context.Context, from checkout) check.Input {
+	input := check.Input{Set: from.set, Others: from.set.Others}
 	if from.set.IsApplication() {
-		only, _ := r.preview(ctx, from, r.pull) // A failure is a finding.
+		only := r.preview(ctx, from, r.pull)
 		only.Label = "the Application"
-		return []check.Preview{only.Preview}
+		input.Previews = []check.Preview{only.Preview}
+		return input
 	}
-	var previews []check.Preview
 	for _, pull := range check.PullRequests(r.pull) {
-		next, _ := r.preview(ctx, from, pull) // A failure is a finding.
-		previews = append(previews, next.Preview)
+		input.Previews = append(input.Previews, r.preview(ctx, from, pull).Preview)
 	}
-	return previews
+	pushed := r.preview(ctx, from, check.NextPush(r.pull))
+	input.Pushed = &pushed.Preview
+	return input
 }
 
 func (r *localRun) production(ctx context.Context, dir, namespace string) (*check.Preview, error) {

@@ -37,9 +37,9 @@ The exit status is 0 for no differences, 1 for differences and 2 for a failure.`
 	cmd.Flags().VarP(format, "output", "o", "text, or markdown for a pull request's comment")
 	var steps []plan.Step
 	compare := newLocal(cmd, environ).withAppset(cmd).withPullRequest(cmd, 1).action(func(cmd *cobra.Command, run *localRun) error {
-		after, err := run.preview(cmd.Context(), run.checkout, run.pull)
-		if err != nil {
-			return err
+		after := run.preview(cmd.Context(), run.checkout, run.pull)
+		if after.Err != nil {
+			return after.Err
 		}
 		before, err := run.previewAt(cmd.Context(), base)
 		if err != nil {
@@ -74,16 +74,19 @@ func (r *localRun) previewAt(ctx context.Context, revision string) (result previ
 	}
 	defer func() { err = errors.Join(err, source.RemoveAll(spare)) }()
 	from := r.checkout
-	if from.root, err = r.git.Export(ctx, revision, spare); err != nil {
+	from.root, err = r.git.Export(ctx, revision, spare)
+	if err != nil {
 		return result, err
 	}
-	if from.tree, err = source.OpenDirectory(from.root, r.Limits); err != nil {
+	from.tree, err = source.OpenDirectory(from.root, r.Limits)
+	if err != nil {
 		return result, err
 	}
 	defer from.tree.Close()
 	if file, err := r.checkout.relative(r.appset); from.set != nil && err == nil {
 		if data, err := from.tree.ReadFile(file); err == nil {
-			if from.set, err = appset.Parse(r.appset, data); err != nil {
+			from.set, err = r.parseSet(data)
+			if err != nil {
 				return result, err
 			}
 		}

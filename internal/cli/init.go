@@ -21,100 +21,193 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
+type initCommand struct {
+	scaffold.Previews
+	provider     *choice
+	repoURL, api string
+}
+
 func newInit(environ application.Env) *cobra.Command {
-	const nameLength = 40
-	previews := &scaffold.Previews{Variables: map[string]string{}}
-	provider := &choice{allowed: scaffold.Providers()}
-	var repoURL string
+	c := &initCommand{Previews: scaffold.Previews{Variables: map[string]string{}}, provider: &choice{allowed: scaffold.Providers()}}
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Print an ApplicationSet and an AppProject that preview an overlay",
 		Long: `Read the overlay in DIR and the git remote, and print an ApplicationSet and a narrow AppProject. No file is changed.
+Standard error says what previews go without, and what needs a decision.
 Variables that the overlay needs, beyond the pull request's own, are taken from --env.`,
 		Example: `  kustomize-preview init overlays/production > previews.yaml
-  kustomize-preview init deploy --repo-url https://git.example.com/acme/shop.git --provider gitlab`,
+  kustomize-preview init overlays/production --domain preview.example.com --tls-secret preview-wildcard
+  kustomize-preview init deploy --repo-url https://git.example.com/acme/shop.git --provider gitlab --argocd-version 2.14`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	f := cmd.Flags()
-	f.StringVar(&previews.Name, "name", "", "the start of each preview's name and namespace (default: the repository's name)")
-	f.StringVar(&repoURL, "repo-url", "", "the repository's URL (default: the git remote)")
-	f.Var(provider, "provider", "what hosts it: "+strings.Join(provider.allowed, ", ")+" (default: by its URL)")
-	f.StringVar(&previews.ControlPlane, "argocd-namespace", "argocd", "Argo CD's namespace")
-	cmd.RunE = newLocal(cmd, environ).action(func(cmd *cobra.Command, run *localRun) (err error) {
-		address := cmp.Or(append([]string{repoURL}, run.git.Remotes(cmd.Context())...)...)
-		if previews.Repository, err = scaffold.NewRepository(address, provider.value); err != nil {
-			return exitError{statusWrongCall, err}
-		}
-		previews.Name, previews.Path = placeholder.Slug(cmp.Or(previews.Name, previews.Repository.Name), nameLength), run.checkout.dir
-		if err := run.learn(cmd.Context(), previews); err != nil {
-			return err
-		}
-		text, err := previews.YAML()
-		if err != nil {
-			return err
-		}
-		written := run.checkout
-		if written.set, err = appset.Parse("the ApplicationSet", []byte(text)); err != nil {
-			return err
-		}
-		run.pull = appset.PullRequest{TargetBranch: "main", Author: "author"}
-		rendered := run.madeUpPreviews(cmd.Context(), written)
-		if findings := check.Run(written.set, rendered, nil); len(findings) > 0 {
-			cmd.PrintErr("This needs your hand before it is applied:\n", check.Text(findings, len(rendered), terminal.Plain))
-		}
-		_, err = io.WriteString(cmd.OutOrStdout(), text)
-		return err
-	})
+	f.StringVar(&c.Domain, "domain", "", "put every host one label below `DOMAIN`, so that one wildcard covers all (default: beside production's)")
+	f.StringVar(&c.TLSSecret, "tls-secret", "", "the Secret with that wildcard's certificate, which routes then use")
+	f.StringArrayVar(&c.BuiltImages, "image", nil, "an image that CI builds, as `NAME[=TAG]` (default: those named after the repository or its owner)")
+	f.StringVar(&c.Namespace, "against-namespace", "", "production's namespace, if the overlay sets none")
+	f.StringVar(&c.Name, "name", "", "the start of each preview's name and namespace (default: the repository's name)")
+	f.StringVar(&c.repoURL, "repo-url", "", "the repository's URL (default: the git remote)")
+	f.Var(c.provider, "provider", "what hosts it: "+strings.Join(c.provider.allowed, ", ")+" (default: by its URL)")
+	f.StringVar(&c.api, "api", "", "the `URL` of the provider's API (default: by the repository's URL)")
+	f.StringVar(&c.ControlPlane, "argocd-namespace", "argocd", "Argo CD's namespace")
+	f.Var(&c.Version, "argocd-version", "print only what this version of Argo CD accepts (default: the newest)")
+	cmd.RunE = newLocal(cmd, environ).action(c.run)
 	return cmd
 }
 
-// learn renders the overlay for two pull requests, and sets the variables that it turns out to use.
-func (r *localRun) learn(ctx context.Context, previews *scaffold.Previews) error {
-	for name, value := range r.overrides.Only(placeholder.EnvPrefix) {
-		previews.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)] = scaffold.Literal(value)
-	}
-	var renders [][]manifest.Object
-	for len(renders) < 2 {
-		// Digits are a valid number, branch, title and commit alike.
-		sample := []string{"1111111", "2222222"}[len(renders)]
-		env := application.Env{}
-		for _, name := range []string{
-			application.VarName, application.VarNamespace, application.VarProject, application.VarRevision, application.VarRevisionShort,
-			application.VarRevisionShort8, application.VarTargetRevision, application.VarRepoURL, application.VarSourcePath,
-		} {
-			env[name] = "a" + sample
+func (c *initCommand) readFlags(ctx context.Context, run *localRun) (err error) {
+	const nameLength = 40
+	c.Domain = strings.Trim(strings.ToLower(c.Domain), "*.")
+	for _, flag := range []manifest.Name{
+		{Path: manifest.Path{"--domain"}, Form: manifest.HostName, Text: c.Domain},
+		{Path: manifest.Path{"--tls-secret"}, Form: manifest.Subdomain, Text: c.TLSSecret},
+		{Path: manifest.Path{"--against-namespace"}, Form: manifest.DNSLabel, Text: c.Namespace},
+		{Path: manifest.Path{"--argocd-namespace"}, Form: manifest.DNSLabel, Text: c.ControlPlane},
+	} {
+		if problem := flag.Form.Problem(flag.Text); flag.Text != "" && problem != "" {
+			return wrongCall("%s %q is not valid: %s", flag.Path, flag.Text, problem)
 		}
-		for _, name := range append(slices.Collect(maps.Keys(previews.Variables)), scaffold.NumberVariable) {
+	}
+	if err := scaffold.CheckImages(c.BuiltImages); err != nil {
+		return wrongCall("--image %w", err)
+	}
+	address := cmp.Or(append([]string{c.repoURL}, run.git.Remotes(ctx)...)...)
+	c.Repository, err = scaffold.NewRepository(address, c.provider.value, c.api)
+	if err == nil {
+		err = c.Version.Supports(c.Repository.Provider)
+	}
+	if err != nil {
+		return exitError{statusWrongCall, err}
+	}
+	c.Name = placeholder.Slug(cmp.Or(c.Name, c.Repository.Name), nameLength)
+	c.Path = run.checkout.dir
+	return nil
+}
+
+func (c *initCommand) run(cmd *cobra.Command, run *localRun) error {
+	ctx := cmd.Context()
+	if err := c.readFlags(ctx, run); err != nil {
+		return err
+	}
+	production, err := c.learn(ctx, run)
+	if err != nil {
+		return err
+	}
+	written := run.checkout
+	written.set, _, err = c.write()
+	if err != nil {
+		return err
+	}
+	run.pull = appset.PullRequest{TargetBranch: "main", Author: "author", Labels: written.set.RequiredLabels()}
+	input := run.madeUpPreviews(ctx, written)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	c.allow(input.Previews, production)
+	set, text, err := c.write()
+	if err != nil {
+		return err
+	}
+	input.Set, input.Others, input.Production = set, set.Others, production
+	cmd.PrintErr(terminal.Printable(c.Advice(input.Previews[0], check.Run(input))))
+	_, err = io.WriteString(cmd.OutOrStdout(), text)
+	return err
+}
+
+// allow takes the preview whose number is least likely to stand in a host for another reason.
+func (c *initCommand) allow(previews []check.Preview, production *check.Preview) {
+	pulls, chosen := check.PullRequests(appset.PullRequest{}), 0
+	for i, pull := range pulls {
+		if previews[i].Err == nil && pull.Number > pulls[chosen].Number {
+			chosen = i
+		}
+	}
+	c.Allow(previews[chosen].Objects, pulls[chosen].Number)
+	if previews[chosen].Err != nil && production != nil {
+		c.Allow(production.Objects, 0)
+	}
+}
+
+func (c *initCommand) write() (*appset.Set, string, error) {
+	text, err := c.YAML()
+	if err != nil {
+		return nil, "", err
+	}
+	set, err := appset.Parse("the ApplicationSet", []byte(text))
+	return set, text, err
+}
+
+// learn renders the overlay for two pull requests, and sets the variables that it turns out to use.
+// It returns the render as production's, or nil for an overlay that is written for previews.
+func (c *initCommand) learn(ctx context.Context, run *localRun) (*check.Preview, error) {
+	for name, value := range run.overrides.Only(placeholder.EnvPrefix) {
+		c.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)] = scaffold.Literal(value)
+	}
+	// Digits are a valid number, branch, title and commit alike.
+	first, err := c.renderSample(ctx, run, "1111111")
+	if err != nil {
+		return nil, err
+	}
+	second := first
+	if len(first.Uses) > 0 {
+		second, err = c.renderSample(ctx, run, "2222222")
+		if err != nil {
+			return nil, err
+		}
+	}
+	c.Learn(first.Preview, second.Preview, ownImages(run.checkout))
+	if !slices.Equal(first.manifests, second.manifests) {
+		return nil, nil
+	}
+	first.Label, first.Application.Destination = "production", c.Namespace
+	return &first.Preview, nil
+}
+
+// renderSample renders with one text for every variable, again and again while that reveals more variables.
+func (c *initCommand) renderSample(ctx context.Context, run *localRun, sample string) (preview, error) {
+	env := application.Env{}
+	for _, name := range []string{
+		application.VarName, application.VarNamespace, application.VarProject, application.VarRevision, application.VarRevisionShort,
+		application.VarRevisionShort8, application.VarTargetRevision, application.VarRepoURL, application.VarSourcePath,
+	} {
+		env[name] = "a" + sample
+	}
+	for {
+		for _, name := range append(slices.Collect(maps.Keys(c.Variables)), scaffold.NumberVariable) {
 			env[placeholder.EnvPrefix+name] = sample
 		}
-		rendered := r.render(ctx, r.checkout, appset.Application{Sources: []appset.Source{{Path: r.checkout.dir, Env: env.With(r.overrides)}}})
-		known := len(previews.Variables)
-		for _, use := range rendered.Uses {
-			name := strings.TrimPrefix(use.Variable, placeholder.EnvPrefix)
-			if use.Variable == fill.AnyVariable {
-				name = scaffold.NumberVariable
-			}
-			if guess := scaffold.Guess(name); guess != "" && previews.Variables[name] == "" && !strings.HasPrefix(name, placeholder.AppPrefix) {
-				previews.Variables[name] = guess
-			}
-		}
-		switch {
-		case len(previews.Variables) > known:
-			renders = nil
-		case rendered.Err != nil:
-			return rendered.Err
-		default:
-			renders = append(renders, rendered.Objects)
+		rendered := run.render(ctx, run.checkout, appset.Application{Sources: []appset.Source{{Path: c.Path, Env: env.With(run.overrides)}}})
+		if !c.guessVariables(rendered.Uses) {
+			return rendered, rendered.Err
 		}
 	}
+}
+
+// guessVariables reports whether it found any that are new.
+func (c *initCommand) guessVariables(uses []fill.Use) (found bool) {
+	for _, use := range uses {
+		name := strings.TrimPrefix(use.Variable, placeholder.EnvPrefix)
+		if use.Variable == fill.AnyVariable {
+			name = scaffold.NumberVariable
+		}
+		_, known := c.Variables[name]
+		if guess := c.Guess(name); guess != "" && !known && !strings.HasPrefix(name, placeholder.AppPrefix) {
+			c.Variables[name], found = guess, true
+		}
+	}
+	return found
+}
+
+// ownImages returns the images entries of the overlay's own kustomization.
+func ownImages(from checkout) []types.Image {
 	var own types.Kustomization
 	for _, file := range konfig.RecognizedKustomizationFileNames() {
-		if data, err := r.checkout.tree.ReadFile(path.Join(r.checkout.dir, file)); err == nil {
-			_ = own.Unmarshal(data) // With placeholders it may not parse, and then tells nothing of renamed images.
+		if data, err := from.tree.ReadFile(path.Join(from.dir, file)); err == nil {
+			_ = own.Unmarshal(textfile.Clean(data)) // With placeholders it may not parse, and then tells nothing of renamed images.
 		}
 	}
-	previews.Learn(renders[0], renders[1], own.Images)
-	return nil
+	return own.Images
 }

@@ -24,6 +24,8 @@ type local struct {
 	root, appset, controlPlane string
 	env, envFiles, params      []string
 	pull                       appset.PullRequest
+	// reportsTypos is true for check, which makes findings of them.
+	reportsTypos bool
 }
 
 func newLocal(cmd *cobra.Command, environ application.Env) *local {
@@ -80,7 +82,8 @@ func (l *local) action(do func(*cobra.Command, *localRun) error) func(*cobra.Com
 		if err := run.readFlags(cmd, args); err != nil {
 			return exitError{statusWrongCall, err}
 		}
-		if run.engine, err = l.start(false); err != nil {
+		run.engine, err = l.start(false)
+		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, run.engine.Close()) }()
@@ -132,7 +135,8 @@ func (r *localRun) open(cmd *cobra.Command, args []string) (err error) {
 	if len(args) > 0 {
 		dir = args[0]
 	}
-	if r.checkout, err = openCheckout(dir, r.root, r.appset, r.Settings); err != nil {
+	r.checkout, err = openCheckout(dir, r.root, r.appset, r.Settings)
+	if err != nil {
 		return exitError{statusWrongCall, err}
 	}
 	r.git = gitrepo.Repository{Dir: r.checkout.root, Env: r.Environ.List()}
@@ -143,13 +147,15 @@ func (r *localRun) open(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return wrongCall("--appset: %w", err)
 	}
-	if r.checkout.set, err = appset.Parse(r.appset, data); err != nil {
+	r.checkout.set, err = r.parseSet(data)
+	if err != nil {
 		return err
 	}
 	if cmd.Flags().Lookup("pr") != nil && r.pull.Number <= 0 && !r.checkout.set.IsApplication() {
 		return wrongCall("an ApplicationSet needs a pull request; give its number, as in --pr 42")
 	}
-	if r.completePullRequest(cmd.Context()); strings.Trim(r.pull.SHA, "0123456789abcdef") != "" {
+	r.completePullRequest(cmd.Context())
+	if strings.Trim(r.pull.SHA, "0123456789abcdef") != "" {
 		return wrongCall("--sha %q is neither a revision of this checkout nor a commit's hash", r.pull.SHA)
 	}
 	if reason := r.checkout.set.Ignores(r.pull); reason != "" && r.pull.Number > 0 {
@@ -167,4 +173,12 @@ func (r *localRun) completePullRequest(ctx context.Context) {
 	if pull.Labels == nil {
 		pull.Labels = r.checkout.set.RequiredLabels()
 	}
+}
+
+func (r *localRun) parseSet(data []byte) (*appset.Set, error) {
+	set, err := appset.Parse(r.appset, data)
+	if err != nil || r.reportsTypos {
+		return set, err
+	}
+	return set, set.Typo()
 }

@@ -23,18 +23,21 @@ type preview struct {
 
 // evaluate returns the Application for a pull request, with the flags' variables and parameters on top.
 func (r *localRun) evaluate(ctx context.Context, from checkout, pull appset.PullRequest) (app appset.Application, err error) {
-	if from.set == nil {
-		app.Sources = []appset.Source{{Path: from.dir, Env: r.Environ}}
-	} else if app, err = from.set.Evaluate(appset.Context{
-		PullRequest: pull, Tree: from.tree, Remotes: r.git.Remotes(ctx), ControlPlane: r.controlPlane,
-		Resolve: func(revision string) string { return r.git.Commit(ctx, revision) }, Cluster: r.Environ.With(r.overrides).Only("KUBE_"),
-	}); err != nil {
-		return app, err
+	app.Sources = []appset.Source{{Path: from.dir, Env: r.Environ}}
+	if from.set != nil {
+		app, err = from.set.Evaluate(appset.Context{
+			PullRequest: pull, Tree: from.tree, Remotes: r.git.Remotes(ctx), ControlPlane: r.controlPlane,
+			Resolve: func(revision string) string { return r.git.Commit(ctx, revision) }, Cluster: r.Environ.With(r.overrides).Only("KUBE_"),
+		})
+		if err != nil {
+			return app, err
+		}
 	}
 	for i := range app.Sources {
 		env := app.Sources[i].Env.With(r.overrides)
 		if params := slices.Concat(r.overriddenVariables(from, env), r.params); len(params) > 0 {
-			if env[application.VarParameters], err = application.AddParameters(env[application.VarParameters], params); err != nil {
+			env[application.VarParameters], err = application.AddParameters(env[application.VarParameters], params)
+			if err != nil {
 				return app, err
 			}
 		}
@@ -54,15 +57,15 @@ func (r *localRun) overriddenVariables(from checkout, env application.Env) (para
 	return params
 }
 
-// preview evaluates and renders. Its error is also in the preview.
-func (r *localRun) preview(ctx context.Context, from checkout, pull appset.PullRequest) (preview, error) {
+// preview evaluates and renders. A failure is the preview's Err.
+func (r *localRun) preview(ctx context.Context, from checkout, pull appset.PullRequest) preview {
 	app, err := r.evaluate(ctx, from, pull)
 	result := preview{Preview: check.Preview{Application: app, Err: err}}
 	if err == nil {
 		result = r.render(ctx, from, app)
 	}
 	result.Label = pull.String()
-	return result, result.Err
+	return result
 }
 
 func (r *localRun) render(ctx context.Context, from checkout, app appset.Application) preview {
@@ -70,16 +73,20 @@ func (r *localRun) render(ctx context.Context, from checkout, app appset.Applica
 	var manifests []string
 	for _, next := range app.Sources {
 		rendered, err := r.engine.Render(ctx, render.Request{Tree: from.tree, Path: next.Path, Env: next.Env})
-		manifests, result.Uses = append(manifests, rendered.Manifests...), append(result.Uses, rendered.Uses...)
+		manifests = append(manifests, rendered.Manifests...)
+		result.Uses = append(result.Uses, rendered.Uses...)
+		result.Results = append(result.Results, rendered.Result)
 		if errors.Is(err, source.ErrOutside) && from.guessed {
 			err = fmt.Errorf("%w\nThis is no git checkout, so the repository was taken to be %s; give its top with --root DIR", err, from.root)
 		}
-		if result.Err = err; err != nil {
+		if err != nil {
+			result.Err = err
 			return result
 		}
 	}
 	result.manifests = manifests
-	if result.Objects, result.Err = manifest.DecodeAll(manifests); len(app.Sources) > 1 {
+	result.Objects, result.Err = manifest.DecodeAll(manifests)
+	if len(app.Sources) > 1 {
 		result.keepLastOfEach()
 	}
 	return result

@@ -27,11 +27,11 @@ Variables come from ARGOCD_ENV_* and ARGOCD_APP_* in the environment, then --env
 	cmd.Flags().VarP(format, "output", "o", "yaml, or json for a v1 List")
 	local := newLocal(cmd, environ).withAppset(cmd).withPullRequest(cmd, 0)
 	cmd.RunE = local.action(func(cmd *cobra.Command, run *localRun) error {
-		preview, err := run.preview(cmd.Context(), run.checkout, run.pull)
-		if err != nil {
-			return err
+		rendered := run.preview(cmd.Context(), run.checkout, run.pull)
+		if rendered.Err != nil {
+			return rendered.Err
 		}
-		text, err := encode(preview.manifests, format.value)
+		text, err := encode(rendered.manifests, format.value)
 		if err == nil {
 			_, err = cmd.OutOrStdout().Write(text)
 		}
@@ -48,10 +48,11 @@ func encode(manifests []string, format string) ([]byte, error) {
 	}
 	documents := make([][]byte, len(manifests))
 	for i, text := range manifests {
-		var err error
-		if documents[i], err = yaml.JSONToYAML([]byte(text)); err != nil {
+		document, err := yaml.JSONToYAML([]byte(text))
+		if err != nil {
 			return nil, err
 		}
+		documents[i] = document
 	}
 	return bytes.Join(documents, []byte("---\n")), nil
 }

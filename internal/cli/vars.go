@@ -46,7 +46,8 @@ func newVars(environ application.Env) *cobra.Command {
 	}
 	cmd.Flags().VarP(format, "output", "o", "text or json")
 	cmd.RunE = newLocal(cmd, environ).withAppset(cmd).withPullRequest(cmd, 1).action(func(cmd *cobra.Command, run *localRun) error {
-		rendered, failure := run.preview(cmd.Context(), run.checkout, run.pull)
+		rendered := run.preview(cmd.Context(), run.checkout, run.pull)
+		failure := rendered.Err
 		variables := run.variables(rendered)
 		if failure != nil && len(variables) == 0 {
 			return failure

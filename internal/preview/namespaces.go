@@ -12,16 +12,20 @@ import (
 // PreviewLabel is on the Namespace of each detached preview. Secret replicators and policies can select by it.
 const PreviewLabel = "kustomize-preview/preview"
 
-// oldNamespace returns the namespace that production has a resource in, or "" if that is the Application's destination.
+// oldNamespace returns the namespace that production has a resource in, or "" if that is not known.
 func (d *draft) oldNamespace(object manifest.Object) string {
 	id := manifest.Identify(object)
 	if id.Is("", "Namespace") {
 		id.Namespace = id.Name
 	}
-	if id.Namespace == "" || id.Namespace == d.Namespace {
+	if id.Namespace != "" && id.Namespace != d.Namespace {
+		return id.Namespace
+	}
+	// An overlay for previews, or for staging, may stand on a base that has production's addresses.
+	if slices.Contains(d.DetachFrom, d.built.Move.From) {
 		return d.built.Move.From
 	}
-	return id.Namespace
+	return ""
 }
 
 // takeNamespaces removes production's Namespaces, and returns the preview's with what it needs of them.

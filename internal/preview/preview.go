@@ -56,8 +56,9 @@ type Result struct {
 	// Manifests holds each resource as JSON.
 	Manifests []string
 	// Cuts lists what the parameters dropped or changed, in order.
-	Cuts []Cut
-	Move Move
+	Cuts     []Cut
+	Move     Move
+	Settings Settings
 }
 
 // draft is a preview while the steps work on it.
@@ -125,12 +126,12 @@ func (d *draft) refuseEmptied() error {
 
 func (d *draft) result() (Result, error) {
 	if !d.changesObjects() {
-		return Result{Manifests: d.built.Manifests, Move: d.built.Move}, nil
+		return Result{Manifests: d.built.Manifests, Move: d.built.Move, Settings: d.Settings}, nil
 	}
 	if d.built.Sorted {
 		manifest.Reorder(d.objects, manifest.Identify)
 	}
-	result := Result{Manifests: make([]string, len(d.objects)), Cuts: d.cuts, Move: d.built.Move}
+	result := Result{Manifests: make([]string, len(d.objects)), Cuts: d.cuts, Move: d.built.Move, Settings: d.Settings}
 	for i, object := range d.objects {
 		text, err := manifest.Encode(object)
 		if err != nil {

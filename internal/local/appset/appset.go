@@ -2,12 +2,12 @@
 package appset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -16,15 +16,11 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
-var (
-	documentBreak = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?$`)
-	bareTag       = regexp.MustCompile(`(?m)^[^#"'\n]*[:-] +\{\{`)
-	errorLine     = regexp.MustCompile(`line (\d+)`)
-)
-
 // Set is an ApplicationSet with one PullRequest generator, or a plain Application.
 type Set struct {
-	File      string
+	File string
+	// Others are the file's other resources, such as an AppProject.
+	Others    []manifest.Object
 	text      string
 	object    manifest.Object
 	generator map[string]any
@@ -33,20 +29,16 @@ type Set struct {
 // Parse finds the one ApplicationSet or Application in a file.
 func Parse(file string, data []byte) (*Set, error) {
 	set := &Set{File: file, text: string(textfile.Clean(data))}
+	documents, err := ReadDocuments(file, data)
+	if err != nil {
+		return nil, err
+	}
 	var found []manifest.Object
-	line := 0
-	for _, document := range documentBreak.Split(set.text, -1) {
-		// The padding makes the parser's line numbers those of the file.
-		text, err := yaml.YAMLToJSON([]byte(strings.Repeat("\n", line) + document))
-		if err != nil {
-			return nil, set.explainSyntax(err)
-		}
-		line += strings.Count(document, "\n")
-		object, _ := manifest.Decode(string(text)) // What is no mapping is no ApplicationSet either.
-		for _, item := range append(manifest.List(object, "items"), any(object)) {
-			if kind := manifest.Text(item, "kind"); kind == "ApplicationSet" || kind == "Application" {
-				found = append(found, manifest.Map(item))
-			}
+	for _, object := range documents {
+		if kind := object["kind"]; kind == "ApplicationSet" || kind == "Application" {
+			found = append(found, object)
+		} else {
+			set.Others = append(set.Others, object)
 		}
 	}
 	if len(found) == 0 {
@@ -56,41 +48,26 @@ func Parse(file string, data []byte) (*Set, error) {
 		return nil, fmt.Errorf("%s has %d ApplicationSets and Applications; give a file that has exactly one", file, len(found))
 	}
 	set.object = found[0]
-	if err := set.checkSpelling(set.object, nil); err != nil {
-		return nil, err
+	if set.IsApplication() {
+		return set, set.Typo()
 	}
-	if !set.IsApplication() {
-		if err := set.findGenerator(); err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
+	if err := set.findGenerator(); err != nil {
+		return nil, cmp.Or(set.Typo(), fmt.Errorf("%s: %w", file, err))
 	}
 	return set, nil
 }
 
-func (s *Set) explainSyntax(err error) error {
-	if at := bareTag.FindStringIndex(s.text); at != nil && strings.Contains(err.Error(), " map key") {
-		return fmt.Errorf("%s:%d: a value that starts with {{ needs quotes around it", s.File, s.lineAt(at[1]))
-	}
-	line := 1
-	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
-		line, _ = strconv.Atoi(match[1]) // It is all digits.
-	}
-	if odd, found := textfile.FindOddSpace(s.text, line); found {
-		return fmt.Errorf("%s: %w; line %d %s", s.File, err, odd.Line, odd.Problem)
-	}
-	return fmt.Errorf("%s: %w; check the indentation there, and that values with {{ are quoted", s.File, err)
-}
-
-func (s *Set) lineAt(offset int) int { return 1 + strings.Count(s.text[:offset], "\n") }
-
 func (s *Set) findGenerator() error {
 	generators := manifest.List(s.object, "spec", "generators")
 	for _, generator := range generators {
-		if manifest.Map(generator, "pullRequest") != nil && s.generator != nil {
-			return errors.New("it has several pullRequest generators, and which one finds a pull request cannot be evaluated offline; give a copy that has one")
-		} else if manifest.Map(generator, "pullRequest") != nil {
-			s.generator = manifest.Map(generator, "pullRequest")
+		pullRequest := manifest.Map(generator, "pullRequest")
+		if pullRequest == nil {
+			continue
 		}
+		if s.generator != nil {
+			return errors.New("it has several pullRequest generators, and which one finds a pull request cannot be evaluated offline; give a copy that has one")
+		}
+		s.generator = pullRequest
 	}
 	switch {
 	case s.generator != nil:
@@ -108,17 +85,22 @@ func (s *Set) IsApplication() bool { return s.object["kind"] == "Application" }
 // UsesGoTemplate tells the two template styles apart.
 func (s *Set) UsesGoTemplate() bool { return manifest.Get(s.object, "spec", "goTemplate") == true }
 
-// Preserver returns the setting by which closing a pull request leaves its resources, or "".
-func (s *Set) Preserver() string {
-	policy := manifest.Map(s.object, "spec", "syncPolicy")
-	switch {
-	case policy["applicationsSync"] == "create-only" || policy["applicationsSync"] == "create-update":
-		return "applicationsSync"
-	case policy["preserveResourcesOnDeletion"] == true && len(manifest.List(s.object, "spec", "template", "metadata", "finalizers")) == 0:
-		return "preserveResourcesOnDeletion"
-	}
-	return ""
+// Subject names the set as Kind/name.
+func (s *Set) Subject() string { return manifest.Identify(s.object).String() }
+
+// Annotation returns one of the set's own annotations.
+func (s *Set) Annotation(key string) string { return manifest.Annotation(s.object, key) }
+
+// Project returns the name of the AppProject, as the file spells it.
+func (s *Set) Project() string {
+	return cmp.Or(manifest.Text(s.object, "spec", "template", "spec", "project"), manifest.Text(s.object, "spec", "project"))
 }
+
+// HasTemplatedProject is true when that name depends on the generator.
+func (s *Set) HasTemplatedProject() bool { return strings.Contains(s.Project(), "{{") }
+
+// SyncPolicy returns the set's own spec.syncPolicy, which says what happens to its Applications.
+func (s *Set) SyncPolicy() map[string]any { return manifest.Map(s.object, "spec", "syncPolicy") }
 
 // Line returns the first line of the file on which word stands, or 1.
 func (s *Set) Line(word string) int {
@@ -126,7 +108,7 @@ func (s *Set) Line(word string) int {
 	if at == nil {
 		return 1
 	}
-	return s.lineAt(at[1])
+	return lineAt(s.text, at[1])
 }
 
 // mergePatch applies a JSON merge patch, and changes neither argument.

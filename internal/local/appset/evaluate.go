@@ -89,9 +89,21 @@ func (s *Set) application(pull PullRequest) (any, error) {
 	}
 	// The controller keeps the project, and puts an Application in its set's namespace.
 	return mergePatch(mergePatch(app, patch), map[string]any{
-		"metadata": map[string]any{"namespace": manifest.Get(s.object, "metadata", "namespace")},
+		"metadata": map[string]any{"namespace": manifest.Get(s.object, "metadata", "namespace"), "finalizers": s.finalizers(app, patch)},
 		"spec":     map[string]any{"project": manifest.Get(app, "spec", "project")},
 	}), nil
+}
+
+// ResourcesFinalizer has Argo CD delete an Application's resources with it.
+const ResourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
+
+// finalizers returns an Application's. The controller adds its own only to a template that has none, and then merges the patch's.
+func (s *Set) finalizers(app any, patch manifest.Object) []any {
+	own := manifest.List(app, "metadata", "finalizers")
+	if len(own) == 0 && s.SyncPolicy()["preserveResourcesOnDeletion"] != true {
+		own = []any{ResourcesFinalizer}
+	}
+	return slices.Concat(own, manifest.List(patch, "metadata", "finalizers"))
 }
 
 // withoutEmpty drops what a generator's template has only because the CRD requires it.

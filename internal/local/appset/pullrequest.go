@@ -75,7 +75,8 @@ func (s *Set) newRenderer(pull PullRequest) (renderer, error) {
 	rendered, err := r.value(manifest.Map(s.generator, "values"), manifest.Path{"pullRequest", "values"})
 	values := map[string]string{}
 	for key, value := range manifest.Map(rendered) {
-		if values[key] = fmt.Sprint(value); r.goTemplate {
+		values[key] = fmt.Sprint(value)
+		if r.goTemplate {
 			r.parameters["values"] = values
 		} else {
 			r.parameters["values."+key] = values[key]

@@ -31,8 +31,10 @@ func knownFields(path manifest.Path) string {
 	return ""
 }
 
-// checkSpelling refuses a key that looks like a typo, which the API server would refuse or drop.
-// Other unknown keys may be a newer Argo CD's.
+// Typo returns an error for a key that looks like a typo of one that decides a preview. Nothing useful can be
+// rendered from such a file. Other unknown keys may be a newer Argo CD's, and are left to check.
+func (s *Set) Typo() error { return s.checkSpelling(s.object, nil) }
+
 func (s *Set) checkSpelling(value any, path manifest.Path) error {
 	for i, item := range manifest.List(value) {
 		if err := s.checkSpelling(item, append(path, manifest.Index(i))); err != nil {

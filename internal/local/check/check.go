@@ -1,49 +1,54 @@
-// Package check finds what would go wrong between previews, before any of them exists.
+// Package check finds what previews would take from production, share with each other, or lack, before any of them exists.
+//
+// Render the previews of PullRequests, and call Run. rules.go has the table of what is looked for.
 package check
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
-	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
-
-// Severity says whether a finding fails the check.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-)
-
-// Finding is one fault, with what to do about it.
-type Finding struct {
-	Severity Severity `json:"severity"`
-	Code     string   `json:"code"`
-	Message  string   `json:"message"`
-	Remedy   string   `json:"remedy"`
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
-}
 
 // Preview is the render for one pull request, or production's.
 type Preview struct {
 	Label       string
 	Application appset.Application
 	Objects     []manifest.Object
-	Uses        []fill.Use
-	Err         error
+	// Results has what each source's parameters were, and what they cut.
+	Results []preview.Result
+	Uses    []fill.Use
+	Err     error
+}
+
+// Input is what is checked.
+type Input struct {
+	Set *appset.Set
+	// Previews are those of PullRequests, in order, or a plain Application's one.
+	Previews []Preview
+	// Pushed is the first preview after another commit. It is nil for a plain Application.
+	Pushed *Preview
+	// Production is nil without --against.
+	Production *Preview
+	// Others are resources that come with the set, such as its AppProject.
+	Others []manifest.Object
+}
+
+// Report is the outcome of a check.
+type Report struct {
+	Previews int
+	// Findings has the errors first. Accepted counts those that the set's annotation lists.
+	Findings []Finding
+	Accepted int
+	// Size is that of one preview, or nil if none renders.
+	Size       *Size
+	NotChecked []string
 }
 
 // PullRequests returns made-up pull requests with the branches and titles that tend to break previews.
@@ -57,146 +62,146 @@ func PullRequests(like appset.PullRequest) []appset.PullRequest {
 		{Number: 8, Branch: "fix-cart", Title: "Fix the cart in a fork"},
 	}
 	for i := range pulls {
-		digest := sha256.Sum256([]byte(pulls[i].Title))
-		pulls[i].SHA, pulls[i].TargetBranch, pulls[i].Author, pulls[i].Labels = fmt.Sprintf("%x", digest[:20]), like.TargetBranch, like.Author, like.Labels
+		pull := &pulls[i]
+		pull.SHA = madeUpCommit(pull.Title)
+		pull.TargetBranch, pull.Author, pull.Labels = like.TargetBranch, like.Author, like.Labels
 	}
 	return pulls
 }
 
+// NextPush returns the first of PullRequests after one more commit.
+func NextPush(like appset.PullRequest) appset.PullRequest {
+	pull := PullRequests(like)[0]
+	pull.SHA = madeUpCommit(pull.SHA)
+	return pull
+}
+
+func madeUpCommit(seed string) string {
+	digest := sha256.Sum256([]byte(seed))
+	return fmt.Sprintf("%x", digest[:20])
+}
+
+// checker holds what the rules look at.
 type checker struct {
-	set      *appset.Set
-	schemas  *schema.Table
+	set    *appset.Set
+	others []manifest.Object
+	// all has every preview. Rendered has those that did not fail, apart from the fork's.
+	all, rendered []*side
+	fork, pushed  *side
+	// production has no resources without --against.
+	production    *side
+	hasProduction bool
+	// productionNamespaces are those that production runs in, by its render and by detachFrom.
+	productionNamespaces []string
+	schemas              *schema.Table
+
 	findings []Finding
-	reported map[string]bool
 }
 
-// report adds a finding, once for each subject. Near is a word in the ApplicationSet that it points to.
-func (c *checker) report(severity Severity, code, subject, near, message, remedy string) {
-	if !c.reported[code+subject] {
-		c.reported[code+subject] = true
-		c.findings = append(c.findings, Finding{severity, code, message, remedy, c.set.File, c.set.Line(near)})
+// Run checks the previews.
+func Run(in Input) Report {
+	c := newChecker(in)
+	for _, next := range rules() {
+		c.apply(next)
+		if next.final && len(c.findings) > 0 && c.set.Typo() != nil {
+			break
+		}
 	}
+	report := Report{Previews: len(in.Previews), NotChecked: c.notChecked()}
+	report.Findings, report.Accepted = c.withoutAccepted()
+	slices.SortStableFunc(report.Findings, func(a, b Finding) int { return strings.Compare(string(a.Severity), string(b.Severity)) })
+	if len(c.rendered) > 0 {
+		size := SizeOf(c.rendered[0].Objects)
+		report.Size = &size
+	}
+	return report
 }
 
-// Run returns the findings, errors first. Previews are those of PullRequests, in order, or a plain Application's one.
-// Production may be nil.
-func Run(set *appset.Set, previews []Preview, production *Preview) []Finding {
-	c := &checker{set: set, schemas: schema.Builtin(), reported: map[string]bool{}, findings: []Finding{}}
-	var fork *Preview
-	if last := len(previews) - 1; last > 0 {
-		previews, fork = previews[:last], &previews[last]
+func newChecker(in Input) *checker {
+	c := &checker{set: in.Set, others: in.Others, schemas: schema.Builtin(), hasProduction: in.Production != nil}
+	production := Preview{}
+	if c.hasProduction {
+		production = *in.Production
 	}
-	for _, preview := range previews {
-		c.schemas = c.schemas.WithDefinitions(preview.Objects)
-		c.failure(preview)
-		c.names(preview)
-		c.template(preview)
+	for _, next := range append(slices.Clone(in.Previews), production) {
+		c.schemas = c.schemas.WithDefinitions(next.Objects)
 	}
-	for i, preview := range previews {
-		for _, other := range previews[i+1:] {
-			c.betweenPreviews(preview, other)
+	c.production = newSide(production, c.schemas)
+	c.productionNamespaces = Namespaces(production.Objects, production.Application.Destination)
+	for i, next := range in.Previews {
+		s := newSide(next, c.schemas)
+		c.all = append(c.all, s)
+		c.productionNamespaces = append(c.productionNamespaces, s.settings.DetachFrom...)
+		switch isFork := i > 0 && i == len(in.Previews)-1; {
+		case next.Err != nil:
+		case isFork:
+			c.fork = s
+		default:
+			c.rendered = append(c.rendered, s)
 		}
-		if production != nil {
-			c.againstProduction(preview, *production)
-		}
 	}
-	if fork != nil {
-		c.failure(*fork)
+	if in.Pushed != nil && in.Pushed.Err == nil && c.all[0].Err == nil {
+		c.pushed = newSide(*in.Pushed, c.schemas)
 	}
-	if fork != nil && Errors(c.findings) == 0 {
-		c.sameBranch(previews[0], *fork)
-	}
-	c.unusedVariables(previews)
-	c.leftNamespaces(previews)
-	slices.SortStableFunc(c.findings, func(a, b Finding) int { return strings.Compare(string(a.Severity), string(b.Severity)) })
-	return c.findings
+	slices.Sort(c.productionNamespaces)
+	c.productionNamespaces = slices.Compact(c.productionNamespaces)
+	return c
 }
 
-func isUnset(err error) bool {
-	_, missing := errors.AsType[*fill.MissingError](err)
-	return missing
+// Namespaces lists those that an overlay runs in. One where it only puts a RoleBinding or a Certificate, such as
+// kube-system, is somebody else's. Destination stands for the resources that name none.
+func Namespaces(objects []manifest.Object, destination string) []string {
+	var running, others []string
+	for _, object := range objects {
+		id := manifest.Identify(object)
+		namespace := id.Namespace
+		if id.Is("", "Namespace") {
+			namespace = id.Name
+		} else if namespace == "" {
+			namespace = destination
+		}
+		switch {
+		case namespace == "":
+		case id.Is("", "Namespace") || id.Is("", "Service") || manifest.RunsPods(object):
+			running = append(running, namespace)
+		default:
+			others = append(others, namespace)
+		}
+	}
+	if len(running) == 0 {
+		running = others
+	}
+	slices.Sort(running)
+	return slices.Compact(running)
 }
 
-func (c *checker) failure(p Preview) {
-	if p.Err == nil {
-		return
+// notChecked says what the findings cannot speak for.
+func (c *checker) notChecked() []string {
+	gaps := []string{}
+	switch {
+	case len(c.rendered) == 0:
+		return append(gaps, "the resources, since no preview renders")
+	case !c.hasProduction:
+		gaps = append(gaps, "what it shares with production (give --against DIR)")
+	case len(Namespaces(c.production.Objects, c.production.Application.Destination)) == 0:
+		gaps = append(gaps, "production's resources and selectors (give --against-namespace)")
 	}
-	text := p.Err.Error()
-	code, near, remedy := "render-failed", "source", "Correct that; render --appset with this --branch shows the result."
-	if missing, ok := errors.AsType[*fill.MissingError](p.Err); ok {
-		code, near, text, remedy = "unset-variable", "plugin", missing.Problem(), fill.MissingRemedy
-	} else if _, ok := errors.AsType[*preview.InvalidNamesError](p.Err); ok {
-		code, remedy = "invalid-name", "Name things after the pull request's number, or pass the branch through |slug:N."
+	first := c.rendered[0]
+	if c.projectOf(first) == nil {
+		gaps = append(gaps, "the AppProject (put it in the file, or give --project FILE)")
 	}
-	c.report(Error, code, text, near, fmt.Sprintf("%s does not render: %s", p.Label, text), remedy)
-}
-
-func (c *checker) names(preview Preview) {
-	app := preview.Application
-	for _, field := range []manifest.Name{
-		{Path: manifest.Path{"metadata", "name"}, Form: manifest.Subdomain, Text: app.Name},
-		{Path: manifest.Path{"destination", "namespace"}, Form: manifest.DNSLabel, Text: app.Destination},
-	} {
-		if problem := field.Form.Problem(field.Text); problem != "" && field.Text != "" {
-			c.report(Error, "invalid-name", field.Path.String(), map[string]string{"metadata": "template", "destination": "destination"}[field.Path[0]],
-				fmt.Sprintf("for %s, the Application's %s is %q: %s", preview.Label, field.Path, field.Text, problem),
-				"Build it from {{.number}} (or {{number}} without goTemplate), which is always short and valid.")
+	if c.pushed == nil {
+		gaps = append(gaps, "what a push changes")
+	}
+	var unknown []string
+	for _, object := range first.Objects {
+		if id := manifest.Identify(object); first.isUnknown(id) {
+			unknown = append(unknown, id.Kind+"."+id.Group())
 		}
 	}
-}
-
-func (c *checker) unusedVariables(previews []Preview) {
-	declared, used := map[string]bool{}, map[string]bool{}
-	for _, preview := range previews {
-		// After any other failure, the build may not have reached the place where a variable is used.
-		if preview.Err != nil && !isUnset(preview.Err) {
-			continue
-		}
-		for _, source := range preview.Application.Sources {
-			app, _ := application.New(source.Env) // It has been read once without fault.
-			for name := range app.Variables.Only(placeholder.EnvPrefix) {
-				declared[name] = true
-			}
-		}
-		for _, use := range preview.Uses {
-			used[use.Variable] = true
-		}
+	slices.Sort(unknown)
+	if len(unknown) > 0 {
+		gaps = append(gaps, "kinds that we do not know: "+strings.Join(slices.Compact(unknown), ", "))
 	}
-	for _, name := range slices.Sorted(maps.Keys(declared)) {
-		if short := strings.TrimPrefix(name, placeholder.EnvPrefix); !used[name] && !used[fill.AnyVariable] {
-			c.report(Warning, "unused-variable", name, short, fmt.Sprintf("the variable %s is set and never used", short),
-				fmt.Sprintf("Remove it, or write ${%s} where it was meant to go.", name))
-		}
-	}
-}
-
-func (c *checker) leftNamespaces(previews []Preview) {
-	if setting := c.set.Preserver(); setting != "" {
-		c.report(Warning, "namespace-outlives", "", setting, "syncPolicy."+setting+" keeps every preview's resources and namespace after its pull request closes", "Remove that setting.")
-	}
-	users, removed := map[string]map[string]bool{}, map[string]bool{}
-	rendered := 0
-	for _, preview := range previews {
-		if preview.Err == nil {
-			rendered++
-		}
-		for _, object := range preview.Objects {
-			id := manifest.Live(object, c.schemas, preview.Application.Destination)
-			if id.Kind == "Namespace" {
-				removed[id.Name] = !strings.Contains(manifest.Text(object, "metadata", "annotations", "argocd.argoproj.io/sync-options"), "Delete=false")
-			} else if id.Namespace != "" {
-				if users[id.Namespace] == nil {
-					users[id.Namespace] = map[string]bool{}
-				}
-				users[id.Namespace][preview.Label] = true
-			}
-		}
-	}
-	for _, namespace := range slices.Sorted(maps.Keys(users)) {
-		if len(users[namespace]) == 1 && rendered > 1 && !removed[namespace] {
-			c.report(Warning, "namespace-outlives", "", "destination",
-				fmt.Sprintf("the namespace %s is one preview's alone, and will outlive its pull request: Argo CD deletes only a Namespace that is among the manifests", namespace),
-				"Set the parameter ownNamespace to true, in place of CreateNamespace=true.")
-		}
-	}
+	return gaps
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
-// Errors counts the findings that fail the check.
-func Errors(findings []Finding) int {
+// Errors counts the findings that always fail the check.
+func (r Report) Errors() int {
 	count := 0
-	for _, finding := range findings {
+	for _, finding := range r.Findings {
 		if finding.Severity == Error {
 			count++
 		}
@@ -19,48 +19,82 @@ func Errors(findings []Finding) int {
 	return count
 }
 
-func summary(findings []Finding, previews int) string {
-	count := func(number int, noun string) string {
-		if number != 1 {
-			noun += "s"
-		}
-		return fmt.Sprint(number, " ", noun)
+// summary has the counts, one preview's size, and what was not checked.
+func (r Report) summary() string {
+	verdict := "no problems"
+	if len(r.Findings) > 0 {
+		verdict = counted(r.Errors(), "error") + ", " + counted(len(r.Findings)-r.Errors(), "warning")
 	}
-	if len(findings) == 0 {
-		return fmt.Sprintf("Checked %s: no problems.\n", count(previews, "preview"))
+	if r.Accepted > 0 {
+		verdict += fmt.Sprintf(", %d accepted", r.Accepted)
 	}
-	return fmt.Sprintf("Checked %s: %s, %s.\n", count(previews, "preview"), count(Errors(findings), "error"), count(len(findings)-Errors(findings), "warning"))
+	text := fmt.Sprintf("Checked %s: %s.\n", counted(r.Previews, "preview"), verdict)
+	if r.Size != nil {
+		text += fmt.Sprintf("One preview: %s.\n", r.Size)
+	}
+	if len(r.NotChecked) > 0 {
+		text += "Not checked: " + strings.Join(r.NotChecked, "; ") + ".\n"
+	}
+	return terminal.Printable(text)
 }
 
-// Text writes findings for a person. A run of findings with one remedy shows it once.
-func Text(findings []Finding, previews int, paint terminal.Painter) string {
+// fullRemedy ends with the line that accepts the finding.
+func (f Finding) fullRemedy() string {
+	if f.AcceptLine() == "" {
+		return f.Remedy
+	}
+	return f.Remedy + "\nIf it is meant, add this line to the annotation " + AcceptAnnotation + ": " + f.AcceptLine()
+}
+
+// Text writes a report for a person. A run of findings with one remedy shows it once.
+func (r Report) Text(paint terminal.Painter) string {
 	var out strings.Builder
-	for i, finding := range findings {
-		colour := map[Severity]terminal.Colour{Error: terminal.Red, Warning: terminal.Yellow}[finding.Severity]
-		fmt.Fprintf(&out, "%s %s\n", paint(colour, fmt.Sprintf("%s[%s]", finding.Severity, finding.Code)), terminal.Printable(finding.Message))
-		if i+1 == len(findings) || findings[i+1].Remedy != finding.Remedy {
-			fmt.Fprintf(&out, "  Remedy: %s\n\n", terminal.Printable(finding.Remedy))
+	var acceptLines []string
+	for i, finding := range r.Findings {
+		colour := terminal.Yellow
+		if finding.Severity == Error {
+			colour = terminal.Red
 		}
+		fmt.Fprintf(&out, "%s %s\n", paint(colour, fmt.Sprintf("%s[%s]", finding.Severity, finding.Code)), terminal.Printable(finding.Message))
+		if finding.AcceptLine() != "" {
+			acceptLines = append(acceptLines, terminal.Printable(finding.AcceptLine()))
+		}
+		if i+1 < len(r.Findings) && r.Findings[i+1].Remedy == finding.Remedy {
+			continue
+		}
+		fmt.Fprintf(&out, "  Remedy: %s\n", terminal.Printable(finding.Remedy))
+		if len(acceptLines) > 0 {
+			fmt.Fprintf(&out, "  Or accept it in the annotation %s:\n    %s\n", AcceptAnnotation, strings.Join(acceptLines, "\n    "))
+		}
+		out.WriteString("\n")
+		acceptLines = nil
 	}
-	return out.String() + summary(findings, previews)
+	return out.String() + r.summary()
 }
 
-// JSON writes findings for a program.
-func JSON(findings []Finding, previews int) string {
+// JSON writes a report for a program.
+func (r Report) JSON() string {
+	findings := []Finding{}
+	for _, finding := range r.Findings {
+		finding.Remedy = finding.fullRemedy()
+		findings = append(findings, finding)
+	}
 	text, _ := json.MarshalIndent(map[string]any{ // Strings and numbers always encode.
-		"previews": previews, "errors": Errors(findings), "warnings": len(findings) - Errors(findings), "findings": findings,
+		"previews": r.Previews, "errors": r.Errors(), "warnings": len(findings) - r.Errors(), "accepted": r.Accepted,
+		"findings": findings, "size": r.Size, "notChecked": r.NotChecked,
 	}, "", "  ")
 	return string(text) + "\n"
 }
 
-// GitHub writes findings as workflow commands, which GitHub Actions shows on the file.
-func GitHub(findings []Finding, previews int) string {
+// GitHub writes a report as workflow commands, which GitHub Actions shows on the file.
+func (r Report) GitHub() string {
 	escapes := []string{"%", "%25", "\r", "%0D", "\n", "%0A"}
 	data, property := strings.NewReplacer(escapes...), strings.NewReplacer(append(escapes, ":", "%3A", ",", "%2C")...)
 	var out strings.Builder
-	for _, finding := range findings {
+	for _, finding := range r.Findings {
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", finding.Severity, property.Replace(finding.File), finding.Line, finding.Code,
-			data.Replace(terminal.Printable(finding.Message+"\n"+finding.Remedy)))
+			data.Replace(terminal.Printable(finding.Message+"\n"+finding.fullRemedy())))
 	}
-	return out.String() + summary(findings, previews)
+	// A kind's name is the user's text, and must not start a command of its own.
+	return out.String() + strings.ReplaceAll(r.summary(), "::", ": :")
 }

@@ -1,103 +1,120 @@
 // Package scaffold writes a first ApplicationSet and AppProject for an overlay.
+//
+// Set the choices in a Previews, and call Learn with the overlay's render. YAML then gives a file whose previews can be
+// rendered; call Allow with one of those, and YAML again, for the project to list their kinds.
 package scaffold
 
 import (
 	_ "embed"
+	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
 
-	"sigs.k8s.io/kustomize/api/pkg/util"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
-	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
 )
 
-// NumberVariable carries the pull request's number.
-const NumberVariable = "PR_NUMBER"
-
 //go:embed previews.yaml.tmpl
-var source string
+var previewsTemplate string
 
-var guesses = regexp.MustCompile(`(?i)^(?:(PR|MR|(?:\w+_)?NUMBER|(?:PR|MR)_(?:ID|NUM))|(\w*BRANCH_SLUG)|((?:TARGET|BASE)_BRANCH)|(\w*BRANCH(?:_NAME)?)|` +
-	`(\w*SHORT_SHA|\w*SHA_SHORT)|(\w*(?:SHA|COMMIT|REVISION)|(?:IMAGE_)?TAG)|(\w*TITLE)|(\w*AUTHOR))$`)
-
-// Guess returns the generator's parameter that a variable's name asks for, as a template, or "".
-func Guess(name string) string {
-	parameters := []string{"number", "branch_slug", "target_branch", "branch", "head_short_sha", "head_sha", "title", "author"}
-	for i, group := range guesses.FindStringSubmatch(name) {
-		if i > 0 && group != "" {
-			return "{{." + parameters[i-1] + "}}"
-		}
-	}
-	return ""
-}
+//go:embed policy.yaml.tmpl
+var policyTemplate string
 
 // Previews describes the files to write.
 type Previews struct {
 	Name, Path, ControlPlane string
 	Repository               Repository
+	Version                  Version
+	// Domain, TLSSecret, Namespace and BuiltImages are the flags --domain, --tls-secret, --against-namespace and --image.
+	Domain, TLSSecret, Namespace string
+	BuiltImages                  []string
 	// Variables maps short names to templates.
 	Variables map[string]string
-	Hosts     map[string]string
-	// Images are pinned to the pull request's commit. OtherImages look like somebody else's.
+
+	// Learn sets the fields below.
+	DetachFrom []string
+	Hosts      map[string]string
+	// Patches give a host to the routes that have none.
+	Patches []string
+	// Images get the pull request's commit as their tag. OtherImages look like somebody else's.
 	Images, OtherImages []string
-	// Kinds are the namespaced kinds in use, and Dropped the cluster-scoped ones, which previews would share.
-	Kinds, Dropped []manifest.ID
+	// Decisions are the guesses that someone has to confirm.
+	Decisions []string
+
+	// Allow sets the fields below.
+	Kinds []manifest.ID
+	// Link is a template for the preview's first URL, or "".
+	Link string
 }
 
 // Learn reads the overlay as it renders for two pull requests: what is equal in both has to be made each preview's own.
-// Listed holds the images of the overlay's own kustomization.
-func (p *Previews) Learn(first, second []manifest.Object, listed []types.Image) {
-	const number = "${" + placeholder.EnvPrefix + NumberVariable + "}"
-	p.Hosts = map[string]string{}
-	for _, host := range common(first, second, hostsOf) {
-		label, domain, _ := strings.Cut(host, ".")
-		switch {
-		case label == "*":
-			p.Hosts[host] = "*.pr-" + number + "." + domain
-		case strings.Contains(domain, ".") && len(label) < 50:
-			// A sibling of the host is covered by the same wildcard record and certificate.
-			p.Hosts[host] = label + "-pr-" + number + "." + domain
-		default:
-			p.Hosts[host] = "pr-" + number + "." + host
-		}
+// Renames holds the images of the overlay's own kustomization.
+func (p *Previews) Learn(first, second check.Preview, renames []types.Image) {
+	hosts := common(first.Objects, second.Objects, hostsOf)
+	p.Hosts = p.newHosts(hosts, first.Objects)
+	domain := p.Domain
+	if domain == "" && len(hosts) > 0 {
+		domain = registeredDomain(hosts[0])
 	}
-	for _, image := range common(first, second, manifest.Images) {
-		name, _, _ := util.SplitImageName(image)
-		entry := name + ":${" + application.VarRevision + "}"
-		if at := slices.IndexFunc(listed, func(image types.Image) bool { return image.NewName == name }); at >= 0 {
-			entry = listed[at].Name + "=" + entry
-		}
-		segments := strings.Split(strings.ToLower(name), "/")
-		list := &p.OtherImages
-		if slices.Contains(segments, strings.ToLower(p.Repository.Owner)) || slices.Contains(segments, strings.ToLower(p.Repository.Name)) {
-			list = &p.Images
-		}
-		if !slices.Contains(*list, entry) {
-			*list = append(*list, entry)
-		}
+	if domain != "" {
+		p.Patches = check.HostPatches(first, schema.Builtin(), func(route string) string { return p.belowDomain(route, domain) })
 	}
-	schemas := schema.Builtin().WithDefinitions(first)
-	for _, object := range first {
-		id, list := manifest.Identify(object), &p.Kinds
-		if schemas.ClusterScoped(id.APIVersion, id.Kind) {
-			list = &p.Dropped
-		}
-		if kind := (manifest.ID{APIVersion: id.APIVersion, Kind: id.Kind}); id.Kind != "Namespace" && !slices.Contains(*list, kind) {
-			*list = append(*list, kind)
-		}
+	if len(p.Hosts)+len(p.Patches) > 0 {
+		p.Variables[NumberVariable] = p.Guess(NumberVariable)
 	}
-	if len(p.Hosts) > 0 {
-		p.Variables[NumberVariable] = Guess(NumberVariable)
+	p.learnImages(common(first.Objects, second.Objects, manifest.Images), renames)
+	p.learnNamespaces(first.Objects, second.Objects)
+	if api := p.Repository.GuessedAPI; api != "" {
+		p.Decisions = append(p.Decisions, "An SSH address does not tell where the API is. If it is not at "+api+", give --api URL.")
 	}
+}
+
+func (p *Previews) learnNamespaces(first, second []manifest.Object) {
+	inSecond := check.Namespaces(second, p.Namespace)
+	p.DetachFrom = slices.DeleteFunc(check.Namespaces(first, p.Namespace), func(namespace string) bool { return !slices.Contains(inSecond, namespace) })
+	if p.Namespace != "" && !slices.Contains(p.DetachFrom, p.Namespace) {
+		p.DetachFrom = append(p.DetachFrom, p.Namespace)
+	}
+	namesNone := func(object manifest.Object) bool {
+		return manifest.RunsPods(object) && manifest.Identify(object).Namespace == ""
+	}
+	if p.Namespace != "" || len(p.DetachFrom) > 0 && !slices.ContainsFunc(first, namesNone) {
+		return
+	}
+	guess := namespaceInAddresses(first)
+	if guess == "" && len(p.DetachFrom) > 0 {
+		guess = p.DetachFrom[0]
+	} else if guess == "" {
+		guess = p.Name
+	}
+	if !slices.Contains(p.DetachFrom, guess) {
+		p.DetachFrom = append(p.DetachFrom, guess)
+	}
+	p.Decisions = append(p.Decisions, fmt.Sprintf("The overlay does not say which namespace production runs in. If that is not %s, give --against-namespace NAME.", guess))
+}
+
+// namespaceInAddresses returns the namespace by which the overlay addresses one of its own Services, or "".
+func namespaceInAddresses(objects []manifest.Object) (namespace string) {
+	providers := manifest.NewProviders(objects)
+	for _, object := range objects {
+		manifest.EachText(object, func(_ manifest.Path, text string) {
+			for m := range hostname.Names(text) {
+				labels := strings.Split(m.Name, ".")
+				if at := slices.Index(labels, "svc"); namespace == "" && at >= 2 && len(providers.Of("Service", labels[at-2])) > 0 {
+					namespace = labels[at-1]
+				}
+			}
+		})
+	}
+	return namespace
 }
 
 func common(first, second []manifest.Object, list func(manifest.Object) []string) []string {
@@ -117,30 +134,75 @@ func common(first, second []manifest.Object, list func(manifest.Object) []string
 	return slices.Sorted(maps.Keys(inBoth))
 }
 
-func hostsOf(object manifest.Object) (names []string) {
-	for _, host := range manifest.Hosts(object) {
-		if !host.Wildcard {
-			names = append(names, host.Name)
+// Allow has the project list the kinds of a preview, and the Application link to it. Number is its pull request's, or 0.
+func (p *Previews) Allow(objects []manifest.Object, number int) {
+	// Argo CD's UI shows only the kinds that the project allows, also where a controller made the resource.
+	p.Kinds = []manifest.ID{{APIVersion: "v1", Kind: "Pod"}, {APIVersion: "apps/v1", Kind: "ReplicaSet"}, {APIVersion: "batch/v1", Kind: "Job"}}
+	schemas := schema.Builtin().WithDefinitions(objects)
+	for _, object := range objects {
+		id := manifest.Identify(object)
+		isListed := slices.ContainsFunc(p.Kinds, func(kind manifest.ID) bool { return kind.Is(id.Group(), id.Kind) })
+		if !isListed && !manifest.IsClusterScoped(id, schemas) {
+			p.Kinds = append(p.Kinds, id)
 		}
 	}
-	return names
+	slices.SortFunc(p.Kinds, func(a, b manifest.ID) int { return strings.Compare(a.Group()+" "+a.Kind, b.Group()+" "+b.Kind) })
+	// A host that is not made of the number is production's, or one that no template can spell.
+	if address := link(objects); number > 0 && strings.Contains(address, strconv.Itoa(number)) {
+		p.Link = strings.ReplaceAll(address, strconv.Itoa(number), "{{.number}}")
+	}
+}
+
+// link returns the URL of a preview's main host, which is likely its shortest, or "".
+func link(objects []manifest.Object) (address string) {
+	shortest := ""
+	for _, object := range objects {
+		kind, hosts := manifest.KindOf(manifest.Identify(object)), manifest.OtherHosts(object)
+		for _, host := range manifest.Hosts(object) {
+			hosts = append(hosts, host.Name)
+		}
+		for _, host := range hosts {
+			if kind.Role == manifest.Route && !strings.Contains(host, "*") && (shortest == "" || len(host) < len(shortest)) {
+				shortest, address = host, "https://"+host
+			}
+		}
+	}
+	return address
+}
+
+// HasLabels reports whether the generator can require a label.
+func (p *Previews) HasLabels() bool {
+	switch p.Repository.Provider {
+	case bitbucketCloud, bitbucketServer:
+		return false
+	case gitea:
+		return p.Version.AtLeast(3, 1)
+	}
+	return true
 }
 
 // Literal returns a template that gives text.
 func Literal(text string) string { return strings.ReplaceAll(text, "{{", `{{"{{"}}`) }
 
-// YAML returns the AppProject and the ApplicationSet.
+// scalar writes text for YAML, in a block or between braces.
+func scalar(text string) string {
+	if fill.CanBePlain(text) && !strings.ContainsAny(text, "{}[], ") {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+// YAML returns the AppProject and the ApplicationSet. Before Argo CD 3.3, an admission policy comes first.
 func (p *Previews) YAML() (string, error) {
-	scalar := func(text string) string {
-		if fill.CanBePlain(text) && !strings.ContainsAny(text, "{}[], ") {
-			return text
-		}
-		return strconv.Quote(text)
+	source := previewsTemplate
+	if !p.Version.AtLeast(3, 3) {
+		source = policyTemplate + "---\n" + source
+	}
+	parsed, err := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"scalar": scalar, "literal": Literal}).Parse(source)
+	if err != nil {
+		return "", err
 	}
 	var out strings.Builder
-	parsed, err := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"scalar": scalar, "literal": Literal}).Parse(source)
-	if err == nil {
-		err = parsed.Execute(&out, p)
-	}
+	err = parsed.Execute(&out, p)
 	return out.String(), err
 }

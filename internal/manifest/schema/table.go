@@ -158,3 +158,9 @@ func fromOpenAPI(definition map[string]any) *Node {
 	}
 	return node
 }
+
+// Knows reports whether the table has a schema for a kind.
+func (t *Table) Knows(apiVersion, name string) bool {
+	_, known := t.find(apiVersion, name)
+	return known
+}

@@ -1,0 +1,54 @@
+package appset
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
+)
+
+var (
+	documentBreak = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?$`)
+	bareTag       = regexp.MustCompile(`(?m)^[^#"'\n]*[:-] +\{\{`)
+	errorLine     = regexp.MustCompile(`line (\d+)`)
+)
+
+// ReadDocuments returns the resources in a file, with those in a List.
+func ReadDocuments(file string, data []byte) ([]manifest.Object, error) {
+	whole := string(textfile.Clean(data))
+	var objects []manifest.Object
+	line := 0
+	for _, document := range documentBreak.Split(whole, -1) {
+		// The padding makes the parser's line numbers those of the file.
+		text, err := yaml.YAMLToJSON([]byte(strings.Repeat("\n", line) + document))
+		if err != nil {
+			return nil, explainSyntax(file, whole, err)
+		}
+		line += strings.Count(document, "\n")
+		object, _ := manifest.Decode(string(text)) // What is no mapping is no resource either.
+		objects = append(append(objects, manifest.Maps(object, "items.*")...), object)
+	}
+	return objects, nil
+}
+
+func explainSyntax(file, text string, err error) error {
+	if at := bareTag.FindStringIndex(text); at != nil && strings.Contains(err.Error(), " map key") {
+		return errors.New(file + ":" + strconv.Itoa(lineAt(text, at[1])) + ": a value that starts with {{ needs quotes around it")
+	}
+	line := 1
+	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
+		line, _ = strconv.Atoi(match[1]) // It is all digits.
+	}
+	if odd, found := textfile.FindOddSpace(text, line); found {
+		return fmt.Errorf("%s: %w; line %d %s", file, err, odd.Line, odd.Problem)
+	}
+	return fmt.Errorf("%s: %w; check the indentation there, and that values with {{ are quoted", file, err)
+}
+
+func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }

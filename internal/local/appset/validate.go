@@ -1,0 +1,77 @@
+package appset
+
+import (
+	_ "embed"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
+)
+
+// Each line lists the fields of one mapping in Argo CD's CRD. NAME:N says that line N has those of NAME.
+// The first line is a comment, and the last is the ApplicationSet itself.
+//
+//go:embed fields.txt
+var fieldTable string
+
+// Fault is something in an ApplicationSet that the API server or the controller would refuse.
+type Fault struct {
+	// Path leads to the field.
+	Path            manifest.Path
+	Problem, Remedy string
+}
+
+// Faults lists the fields that the CRD does not have, and the filters that do not compile.
+func (s *Set) Faults() []Fault {
+	if s.IsApplication() {
+		return nil
+	}
+	lines := strings.Split(strings.TrimSpace(fieldTable), "\n")
+	faults := unknownFields(s.object, nil, lines, len(lines)-1)
+	for _, field := range manifest.Find(s.object, "spec.generators.*.pullRequest.filters.*.*") {
+		if _, err := regexp.Compile(manifest.Text(field.Value)); err != nil {
+			faults = append(faults, Fault{field.Path, fmt.Sprintf("%s does not compile, so no pull request gets a preview: %v", field.Path, err),
+				"Write a regular expression and no glob, as in ^feature/."})
+		}
+	}
+	return faults
+}
+
+func unknownFields(value any, path manifest.Path, lines []string, line int) []Fault {
+	var faults []Fault
+	for i, item := range manifest.List(value) {
+		faults = append(faults, unknownFields(item, append(path, manifest.Index(i)), lines, line)...)
+	}
+	known := map[string]int{}
+	for field := range strings.FieldsSeq(lines[line]) {
+		name, number, _ := strings.Cut(field, ":")
+		known[name], _ = strconv.Atoi(number) // With no number it is 0: anything may stand below.
+	}
+	for _, key := range slices.Sorted(maps.Keys(manifest.Map(value))) {
+		at := append(slices.Clone(path), key)
+		switch below, has := known[key]; {
+		case !has:
+			faults = append(faults, unknownField(at, slices.Sorted(maps.Keys(known))))
+		case below > 0:
+			faults = append(faults, unknownFields(manifest.Get(value, key), at, lines, below)...)
+		}
+	}
+	return faults
+}
+
+func unknownField(path manifest.Path, known []string) Fault {
+	fault := Fault{
+		Path:    path,
+		Problem: fmt.Sprintf("an ApplicationSet has no field %s, so the API server refuses it or drops that field", path),
+		Remedy:  "Check its indentation, or remove it. The fields there are " + strings.Join(known, ", ") + ".",
+	}
+	if nearest, likely := suggest.Nearest(path.Last(), known); likely {
+		fault.Remedy = "Did you mean " + nearest + "?"
+	}
+	return fault
+}

@@ -1,0 +1,193 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+)
+
+const pluginName = "kustomize-preview"
+
+var leftTag = regexp.MustCompile(`\{\{\s*([\w.]+)[^}]*\}\}`)
+
+func invalidFields(c *checker) []problem {
+	var problems []problem
+	for _, fault := range c.set.Faults() {
+		problems = append(problems, problem{subject: fault.Path.String(), near: fault.Path.Last(), message: fault.Problem, remedy: fault.Remedy})
+	}
+	return problems
+}
+
+func invalidLabels(c *checker) []problem {
+	var problems []problem
+	for _, s := range c.all {
+		for _, name := range manifest.Names(manifest.Object{"metadata": map[string]any{"labels": manifest.Map(s.Application.Object, "metadata", "labels")}}) {
+			if fault := name.Form.Problem(name.Text); fault != "" {
+				problems = append(problems, problem{
+					subject: name.Path.String(), near: name.Path.Last(),
+					message: fmt.Sprintf("for %s, the Application's %s is %q, so it cannot be made: %s", s.Label, name.Path, manifest.Shorten(name.Text, 100), fault),
+					remedy:  "Use the pull request's number or branch_slug in a label, and put other text into an annotation.",
+				})
+			}
+		}
+	}
+	return problems
+}
+
+func isUnset(err error) bool {
+	_, missing := errors.AsType[*fill.MissingError](err)
+	return missing
+}
+
+func unsetVariables(c *checker) []problem {
+	var problems []problem
+	for _, s := range c.all {
+		if missing, ok := errors.AsType[*fill.MissingError](s.Err); ok {
+			variable, _, _ := strings.Cut(missing.Variables[0], " ")
+			problems = append(problems, problem{subject: variable, near: "plugin", message: s.Label + " does not render: " + missing.Problem(), remedy: fill.MissingRemedy})
+		}
+	}
+	return problems
+}
+
+// invalidNames reports the Application's own first, since a render that then fails has the same cause.
+func invalidNames(c *checker) []problem {
+	var problems []problem
+	for _, s := range c.all {
+		own := invalidApplicationNames(s)
+		problems = append(problems, own...)
+		invalid, failed := errors.AsType[*preview.InvalidNamesError](s.Err)
+		if !failed || len(own) > 0 {
+			continue
+		}
+		first := invalid.Names[0]
+		kind, _, _ := strings.Cut(first.Subject, "/")
+		found := problem{
+			subject: first.Subject, near: "source", message: fmt.Sprintf("%s does not render: %v", s.Label, invalid),
+			remedy: "Correct it; render --appset shows the result.",
+		}
+		if first.Place != (fill.Place{}) {
+			found.remedy = "Name things after the pull request's number, or pass the branch through |slug:N."
+		}
+		if first.Path.Is("metadata.name") {
+			found.subject = kind + "/*"
+		}
+		problems = append(problems, found)
+	}
+	return problems
+}
+
+func invalidApplicationNames(s *side) []problem {
+	var problems []problem
+	for _, name := range []manifest.Name{
+		{Path: manifest.Path{"metadata", "name"}, Form: manifest.Subdomain, Text: s.Application.Name},
+		{Path: manifest.Path{"destination", "namespace"}, Form: manifest.DNSLabel, Text: s.Application.Destination},
+	} {
+		if fault := name.Form.Problem(name.Text); fault != "" && name.Text != "" {
+			problems = append(problems, problem{
+				subject: name.Path.String(), near: strings.Replace(name.Path[0], "metadata", "template", 1),
+				message: fmt.Sprintf("for %s, the Application's %s is %q: %s", s.Label, name.Path, name.Text, fault),
+				remedy:  "Build it from {{.number}} (or {{number}} without goTemplate), which is always short and valid.",
+			})
+		}
+	}
+	return problems
+}
+
+func failedRenders(c *checker) []problem {
+	var problems []problem
+	for _, s := range c.all {
+		if _, invalid := errors.AsType[*preview.InvalidNamesError](s.Err); s.Err == nil || invalid || isUnset(s.Err) {
+			continue
+		}
+		// One cause gives each preview a message with its own name, number or commit in it.
+		withoutDigits := strings.Map(func(r rune) rune {
+			if '0' <= r && r <= '9' {
+				return -1
+			}
+			return r
+		}, s.Err.Error())
+		problems = append(problems, problem{
+			subject: c.set.Subject(), aspect: withoutDigits, near: "source", message: fmt.Sprintf("%s does not render: %v", s.Label, s.Err),
+			remedy: "Correct that; render --appset with this --branch shows the result.",
+		})
+	}
+	return problems
+}
+
+func unusedVariables(c *checker) []problem {
+	declared, used := map[string]bool{}, map[string]bool{}
+	for _, s := range c.all {
+		// After any other failure, the build may not have reached the place where a variable is used.
+		if s.Err != nil && !isUnset(s.Err) {
+			continue
+		}
+		for _, source := range s.Application.Sources {
+			app, _ := application.New(source.Env) // It has been read once without fault.
+			for name := range app.Variables.Only(placeholder.EnvPrefix) {
+				declared[name] = true
+			}
+		}
+		for _, use := range s.Uses {
+			used[use.Variable] = true
+		}
+	}
+	var problems []problem
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		if short := strings.TrimPrefix(name, placeholder.EnvPrefix); !used[name] && !used[fill.AnyVariable] {
+			problems = append(problems, problem{
+				subject: short, near: short, message: fmt.Sprintf("the variable %s is set and never used", short),
+				remedy: fmt.Sprintf("Remove it, or write ${%s} where it was meant to go.", name),
+			})
+		}
+	}
+	return problems
+}
+
+// unfilledTemplates reports what Argo CD passes on without a word.
+func unfilledTemplates(c *checker) []problem {
+	var problems []problem
+	manifest.EachText(c.all[0].Application.Object, func(path manifest.Path, text string) {
+		switch tag := leftTag.FindStringSubmatch(text); {
+		case strings.Contains(text, "<no value>"):
+			problems = append(problems, problem{
+				subject: path.String(), near: "template", message: fmt.Sprintf("%s is %q: it names something that the generator does not give", path, text),
+				remedy: "Set goTemplateOptions: [missingkey=error], and the error will name it.",
+			})
+		case tag == nil || c.set.IsApplication() || c.set.UsesGoTemplate() || path.Is("**.annotations.*"):
+		case strings.HasPrefix(tag[1], "."):
+			problems = append(problems, problem{
+				subject: "spec.goTemplate", near: tag[1][1:], message: fmt.Sprintf("%s stays as it is in %s: it is a Go template, and spec.goTemplate is off", tag[0], path),
+				remedy: "Set spec.goTemplate to true.",
+			})
+		default:
+			problems = append(problems, problem{
+				subject: tag[1], near: tag[1], message: fmt.Sprintf("%s stays as it is in %s: the generator gives no %s", tag[0], path, tag[1]),
+				remedy: "Use number, branch, branch_slug, target_branch, head_sha, head_short_sha, title or author.",
+			})
+		}
+	})
+	return problems
+}
+
+func otherPlugins(c *checker) []problem {
+	var problems []problem
+	for _, name := range manifest.Texts(c.all[0].Application.Object, "spec.source.plugin.name spec.sources.*.plugin.name") {
+		if !strings.HasPrefix(name, pluginName) {
+			problems = append(problems, problem{
+				subject: name, near: name, message: fmt.Sprintf("the plugin is named %q, and was checked as if it were %s", name, pluginName),
+				remedy: "Name it " + pluginName + ", unless the sidecar's plugin.yaml has that name.",
+			})
+		}
+	}
+	return problems
+}

@@ -1,0 +1,150 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/pkg/util"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
+)
+
+func imagesOf(objects []manifest.Object) []string {
+	var images []string
+	for _, object := range objects {
+		images = append(images, manifest.Images(object)...)
+	}
+	slices.Sort(images)
+	return slices.Compact(images)
+}
+
+// imageEntries returns the items of the images parameter, filled.
+func imageEntries(s *side) []string {
+	var entries []string
+	for _, source := range s.Application.Sources {
+		app, _ := application.New(source.Env) // It has rendered, so neither this nor filling fails.
+		for _, entry := range app.Parameters.Images {
+			value, _ := fill.NewScope(app.Variables, limit.Defaults()).Expand(entry)
+			entries = append(entries, value.Text)
+		}
+	}
+	return entries
+}
+
+func unusedImages(_ *checker, s *side) []problem {
+	objects := slices.Clone(s.Objects)
+	for _, cut := range s.cuts {
+		if cut.Change.Drops() {
+			objects = append(objects, cut.Object)
+		}
+	}
+	var names []string
+	for _, image := range imagesOf(objects) {
+		name, _, _ := util.SplitImageName(image)
+		names = append(names, name)
+	}
+	var problems []problem
+	for _, entry := range imageEntries(s) {
+		image := kustomize.ParseImage(entry)
+		if showsIn(objects, cmp.Or(image.NewName, image.Name), image.NewTag, image.Digest) {
+			continue
+		}
+		remedy := "Correct the name, or remove the entry. If the overlay renames the image, write OLD=NEW:TAG with the name that the manifests have."
+		if nearest, likely := suggest.Nearest(image.Name, names); likely && nearest != image.Name {
+			remedy = "Did you mean " + nearest + "? " + remedy
+		}
+		problems = append(problems, problem{
+			subject: image.Name, near: "images", remedy: remedy,
+			message: fmt.Sprintf("the entry for %s in the parameter images matches nothing, so previews run the images that the overlay has", image.Name),
+		})
+	}
+	return problems
+}
+
+// showsIn looks at every field, since a kustomization can teach kustomize where a custom resource has its image.
+func showsIn(objects []manifest.Object, name, tag, digest string) (found bool) {
+	fits := func(wanted, got string) bool { return wanted == "" || wanted == "*" || wanted == got }
+	for _, object := range objects {
+		manifest.EachText(object, func(_ manifest.Path, text string) {
+			gotName, gotTag, gotDigest := util.SplitImageName(text)
+			found = found || text != "" && fits(name, gotName) && fits(tag, gotTag) && fits(digest, gotDigest)
+		})
+	}
+	return found
+}
+
+func staleImages(c *checker) []problem {
+	// An entry that matches nothing is the cause, and has been reported.
+	if c.pushed == nil || len(unusedImages(c, c.all[0])) > 0 {
+		return nil
+	}
+	before := imagesOf(c.all[0].Objects)
+	if len(before) == 0 || !slices.Equal(before, imagesOf(c.pushed.Objects)) {
+		return nil
+	}
+	return []problem{{
+		subject: c.set.Subject(), near: "plugin",
+		message: "no image changes with the commit, so a preview does not run what was pushed to it; it has " + listed(before),
+		remedy:  "Have CI tag each image with the head commit, and list it in the parameter images as NAME:${ARGOCD_APP_REVISION}.",
+	}}
+}
+
+func immutableOnPush(c *checker) []problem {
+	if c.pushed == nil {
+		return nil
+	}
+	before, after := c.all[0], c.pushed
+	var problems []problem
+	for _, step := range plan.New(plan.Side{Objects: before.Objects, Destination: before.Application.Destination},
+		plan.Side{Objects: after.Objects, Destination: after.Application.Destination}) {
+		object := after.byID[step.ID]
+		if step.Action != plan.Replace || isRecreated(after, object) {
+			continue
+		}
+		field := step.Fields[slices.IndexFunc(step.Fields, func(field plan.Field) bool { return field.Immutable })]
+		found := problem{subject: c.stableSubject(object), near: "plugin", remedy: "Keep the commit out of that field. For commonLabels, set the parameter labelWithoutSelector."}
+		found.message = fmt.Sprintf("the next push changes %s of %s, which cannot change, so that sync fails", field.Path, found.subject)
+		if step.ID.Kind == "Job" {
+			found.remedy = "Set the parameter detachFrom, which names a Job by its spec unless keep lists it. Or make it a hook."
+		}
+		problems = append(problems, found)
+	}
+	return problems
+}
+
+// stableSubject names a resource of the first preview as all previews know it.
+func (c *checker) stableSubject(object manifest.Object) string {
+	var lists [][]problem
+	for _, s := range c.rendered {
+		var list []problem
+		for _, other := range s.Objects {
+			if other["kind"] == object["kind"] {
+				list = append(list, problem{subject: subjectOf(other)})
+			}
+		}
+		lists = append(lists, list)
+	}
+	return newSubjects(lists).general(subjectOf(object))
+}
+
+// isRecreated is true for what Argo CD deletes and makes again, in place of changing it.
+func isRecreated(s *side, object manifest.Object) bool {
+	if len(manifest.HookOf(object)) > 0 {
+		policy := manifest.Annotation(object, manifest.ArgoHook+"-delete-policy") + manifest.Annotation(object, manifest.HelmHook+"-delete-policy")
+		return policy == "" || !strings.EqualFold(strings.ReplaceAll(policy, "-", ""), "HookFailed")
+	}
+	options := append(manifest.Items(manifest.Annotation(object, manifest.SyncOptions)), syncOptions(s)...)
+	return manifest.IsSkipped(object) || slices.Contains(options, "Force=true")
+}
+
+func syncOptions(s *side) []string {
+	return manifest.Texts(s.Application.Object, "spec.syncPolicy.syncOptions.*")
+}

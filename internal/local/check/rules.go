@@ -1,0 +1,151 @@
+package check
+
+import (
+	"slices"
+	"strings"
+)
+
+// Severity says whether a finding fails the check.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is one fault, with what to do about it.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	Code     string   `json:"code"`
+	// Subject is a Kind/name or an address. It is the same for every preview: a * stands for what differs.
+	Subject string `json:"subject"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+}
+
+// problem is what a rule finds in one preview, or in one pair.
+type problem struct {
+	subject string
+	// aspect tells apart two problems that have one subject.
+	aspect string
+	// near is a word in the ApplicationSet's file that the finding points to.
+	near            string
+	message, remedy string
+}
+
+// rule is a row of the table. It has one of each, between and once.
+type rule struct {
+	code     string
+	severity Severity
+	// each looks at one preview that rendered, between at two, and once at everything.
+	each    func(*checker, *side) []problem
+	between func(c *checker, a, b *side) []problem
+	once    func(*checker) []problem
+	// yieldsTo is the code whose finding about the same subject says it all already.
+	yieldsTo string
+	// final ends the check if it finds a typo, since all else would follow from that.
+	final bool
+}
+
+const (
+	takesFromProduction   = "takes-from-production"
+	productionCredentials = "production-credentials"
+	sharedResource        = "shared-resource"
+	sharedHost            = "shared-host"
+)
+
+func rules() []rule {
+	return []rule{
+		{code: "invalid-appset", severity: Error, once: invalidFields, final: true},
+		{code: "invalid-appset", severity: Error, once: invalidLabels},
+		{code: "unset-variable", severity: Error, once: unsetVariables},
+		{code: "invalid-name", severity: Error, once: invalidNames},
+		{code: "render-failed", severity: Error, once: failedRenders},
+
+		{code: takesFromProduction, severity: Error, each: takenResources},
+		{code: takesFromProduction, severity: Error, each: takenRoutes},
+		{code: takesFromProduction, severity: Error, each: takenClaims},
+		{code: takesFromProduction, severity: Error, each: takenPods},
+		{code: "reaches-production", severity: Error, each: reachedServices},
+		{code: productionCredentials, severity: Error, each: borrowedIdentities},
+		{code: productionCredentials, severity: Error, each: borrowedSecrets},
+		{code: productionCredentials, severity: Error, each: openedEndpoints},
+
+		{code: sharedResource, severity: Error, between: sharedResources, yieldsTo: takesFromProduction},
+		{code: sharedResource, severity: Error, between: sharedNodePorts, yieldsTo: takesFromProduction},
+		{code: sharedHost, severity: Error, between: sharedRoutes, yieldsTo: takesFromProduction},
+		{code: sharedHost, severity: Error, between: sharedClaims, yieldsTo: takesFromProduction},
+		{code: "selector-overlap", severity: Error, between: overlappingSelectors},
+
+		{code: "sealed-elsewhere", severity: Error, each: sealedElsewhere},
+		{code: "unused-image", severity: Error, each: unusedImages},
+		{code: "immutable-on-push", severity: Error, once: immutableOnPush},
+		{code: "project-refuses", severity: Error, each: refusedByProject},
+
+		{code: "missing-reference", severity: Warning, each: missingReferences},
+		{code: "production-address", severity: Warning, each: sharedEndpoints, yieldsTo: productionCredentials},
+		{code: "runs-on-its-own", severity: Warning, each: runsOnItsOwn},
+		{code: "dropped-hook", severity: Warning, each: droppedHooks},
+		{code: "no-entry", severity: Warning, each: noEntry},
+		{code: "stale-image", severity: Warning, once: staleImages},
+		{code: "certificate-per-preview", severity: Warning, each: orderedCertificates},
+		{code: "project-too-wide", severity: Warning, each: projectTooWide},
+		{code: "same-branch", severity: Warning, once: sameBranch},
+		{code: "namespace-outlives", severity: Warning, once: leftNamespaces},
+		{code: "unused-variable", severity: Warning, once: unusedVariables},
+		{code: "unfilled-template", severity: Warning, once: unfilledTemplates},
+		{code: "other-plugin", severity: Warning, once: otherPlugins},
+	}
+}
+
+// problems returns a list for each preview, or each pair, that the rule looks at.
+func (c *checker) problems(r rule) [][]problem {
+	if r.once != nil {
+		return [][]problem{r.once(c)}
+	}
+	var lists [][]problem
+	for i, a := range c.rendered {
+		if r.each != nil {
+			lists = append(lists, r.each(c, a))
+			continue
+		}
+		for _, b := range c.rendered[i+1:] {
+			lists = append(lists, r.between(c, a, b))
+		}
+	}
+	return lists
+}
+
+// apply adds a rule's findings, each cause once.
+func (c *checker) apply(r rule) {
+	lists := c.problems(r)
+	subjects := newSubjects(lists)
+	earlier := slices.Clone(c.findings)
+	reported := map[[2]string]bool{}
+	for _, list := range lists {
+		for _, found := range list {
+			subject := subjects.general(found.subject)
+			saysItAll := func(f Finding) bool {
+				return f.Subject == subject && (f.Code == r.yieldsTo || f.Code == r.code && found.aspect == "")
+			}
+			if key := [2]string{subject, found.aspect}; !reported[key] && !slices.ContainsFunc(earlier, saysItAll) {
+				reported[key] = true
+				c.findings = append(c.findings, c.finding(r, found, subject))
+			}
+		}
+	}
+}
+
+func (c *checker) finding(r rule, found problem, subject string) Finding {
+	message := found.message
+	if r.each != nil {
+		message = strings.Replace(message, found.subject, subject, 1)
+	}
+	if !strings.Contains(message, subject) {
+		message = subject + ": " + message
+	}
+	return Finding{Severity: r.severity, Code: r.code, Subject: subject, Message: message, Remedy: found.remedy, File: c.set.File, Line: c.set.Line(found.near)}
+}

@@ -1,0 +1,103 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+)
+
+// side is a preview, or production, with what the rules ask of it.
+type side struct {
+	Preview
+	schemas *schema.Table
+	// settings and move are those of the first source, with every source's detachFrom.
+	settings preview.Settings
+	move     preview.Move
+	cuts     []preview.Cut
+
+	byID      map[manifest.ID]manifest.Object
+	providers manifest.Providers
+	routes    []route
+}
+
+func newSide(given Preview, schemas *schema.Table) *side {
+	s := &side{Preview: given, schemas: schemas, byID: map[manifest.ID]manifest.Object{}, providers: manifest.NewProviders(given.Objects)}
+	var detachFrom []string
+	for _, result := range slices.Backward(given.Results) {
+		s.settings, s.move = result.Settings, result.Move
+		s.cuts = slices.Concat(result.Cuts, s.cuts)
+		detachFrom = append(detachFrom, result.Settings.DetachFrom...)
+	}
+	s.settings.DetachFrom = detachFrom
+	for _, object := range given.Objects {
+		s.byID[s.live(object)] = object
+	}
+	s.routes = routesOf(s)
+	return s
+}
+
+// live returns the identity that a resource gets in the cluster.
+func (s *side) live(object manifest.Object) manifest.ID {
+	return manifest.Live(object, s.schemas, s.Application.Destination)
+}
+
+// namespaceOf returns the namespace that a resource's reference leads to.
+func (s *side) namespaceOf(object manifest.Object, reference manifest.Reference) string {
+	if reference.Namespace != "" {
+		return reference.Namespace
+	}
+	return s.live(object).Namespace
+}
+
+// provides reports whether the render has, or makes, something of that kind and name in that namespace.
+func (s *side) provides(kind, name, namespace string) bool {
+	return slices.ContainsFunc(s.providers.Of(kind, name), func(object manifest.Object) bool {
+		own := s.live(object).Namespace
+		return own == namespace || own == ""
+	})
+}
+
+func (s *side) isUnknown(id manifest.ID) bool {
+	isBuiltin := !strings.Contains(id.Group(), ".") || strings.HasSuffix(id.Group(), ".k8s.io") && s.schemas.Knows(id.APIVersion, id.Kind)
+	return manifest.KindOf(id).Unknown && !isBuiltin
+}
+
+// twinIn returns the other side's resource that is the same one but for its namespace, prefix and suffix, or nil.
+func (s *side) twinIn(other *side, object manifest.Object) manifest.Object {
+	id := manifest.Identify(object)
+	names := []string{manifest.WithoutHash(id.Name), s.move.BaseName(id.Name)}
+	for _, candidate := range other.Objects {
+		theirs := manifest.Identify(candidate)
+		if theirs.Is(id.Group(), id.Kind) && (slices.Contains(names, manifest.WithoutHash(theirs.Name)) || slices.Contains(names, other.move.BaseName(theirs.Name))) {
+			return candidate
+		}
+	}
+	return nil
+}
+
+// subjectOf names a resource as Kind/name, with no hash.
+func subjectOf(object manifest.Object) string { return subjectOfID(manifest.Identify(object)) }
+
+func subjectOfID(id manifest.ID) string {
+	id.Name = manifest.WithoutHash(id.Name)
+	return id.String()
+}
+
+// runs is false for a workload that is suspended, scaled to nothing, or never applied.
+func runs(object manifest.Object) bool {
+	replicas := manifest.Find(object, manifest.KindOf(manifest.Identify(object)).Replicas)
+	return !manifest.IsSuspended(object) && !manifest.IsSkipped(object) && (len(replicas) != 1 || fmt.Sprint(replicas[0].Value) != "0")
+}
+
+// listed writes the first of some names, and counts the rest.
+func listed(names []string) string {
+	const mostShown = 8
+	if len(names) > mostShown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostShown], ", "), len(names)-mostShown)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,88 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+)
+
+// ownWork says what a resource does with nobody asking, and how to stop that. Both are "" for one that does nothing.
+func ownWork(object manifest.Object) (does, remedy string) {
+	const (
+		detach = "Set the parameter detachFrom, which stops it unless the parameter keep lists it."
+		drop   = "Drop it from the previews with a $patch: delete in the parameter patches."
+	)
+	switch role := manifest.KindOf(manifest.Identify(object)).Role; {
+	case !runs(object):
+		return "", ""
+	case len(manifest.HookOf(object)) > 0 && manifest.RunsPods(object):
+		return "runs as a hook", detach
+	case role == manifest.Schedule || role == manifest.Trigger:
+		return "starts work by itself", detach
+	case role == manifest.NodeAgent:
+		return "runs on every node", drop
+	case role == manifest.Alerts && len(manifest.Texts(object, "spec.groups.*.rules.*.alert")) > 0:
+		return "raises alerts", drop
+	case role == manifest.Deployer:
+		return "deploys other manifests", drop
+	}
+	return "", ""
+}
+
+func runsOnItsOwn(c *checker, s *side) []problem {
+	var problems []problem
+	for _, object := range s.Objects {
+		if does, remedy := ownWork(object); does != "" && s.twinIn(c.production, object) != nil && c.production.byID[s.live(object)] == nil {
+			problems = append(problems, problem{
+				subject: subjectOf(object), near: "plugin", remedy: remedy, message: fmt.Sprintf("%s %s for each preview, as it does for production", subjectOf(object), does),
+			})
+		}
+	}
+	return problems
+}
+
+func droppedHooks(_ *checker, s *side) []problem {
+	var problems []problem
+	for _, cut := range s.cuts {
+		if cut.Change == preview.DroppedHook && manifest.HookOf(cut.Object).Deploys() {
+			problems = append(problems, problem{
+				subject: subjectOf(cut.Object), near: cut.Parameter,
+				message: fmt.Sprintf("the parameter %s dropped the hook %s; if it migrates or seeds a database, the preview's own may need it", cut.Parameter, subjectOf(cut.Object)),
+				remedy:  "If it touches only what is in the preview, list it in the parameter keep.",
+			})
+		}
+	}
+	return problems
+}
+
+func orderedCertificates(_ *checker, s *side) []problem {
+	var problems []problem
+	var ordered []string
+	for _, object := range s.Objects {
+		domains := slices.DeleteFunc(certificateDomains(object), func(domain string) bool { return slices.Contains(ordered, domain) })
+		if len(domains) == 0 || isSignedLocally(s, object) {
+			continue
+		}
+		ordered = append(ordered, domains...)
+		problems = append(problems, problem{
+			subject: subjectOf(object), near: "plugin",
+			message: subjectOf(object) + " orders a certificate for each preview, which is slow and uses up the authority's limits for your domain",
+			remedy:  "Set the parameter tlsSecret to a wildcard certificate that all previews share.",
+		})
+	}
+	return problems
+}
+
+// isSignedLocally is true where the issuer is in the render, and asks nobody.
+func isSignedLocally(s *side, object manifest.Object) bool {
+	for _, reference := range manifest.References(object) {
+		for _, issuer := range s.providers.Of(reference.Kind, reference.Name) {
+			if len(manifest.Find(issuer, "spec.selfSigned spec.ca")) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}

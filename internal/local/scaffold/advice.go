@@ -1,0 +1,53 @@
+package scaffold
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
+)
+
+// Advice says what a preview goes without, and what is left to decide. It is "" when there is nothing to say.
+func (p *Previews) Advice(sample check.Preview, report check.Report) string {
+	var out strings.Builder
+	if lines := cutLines(sample); len(lines) > 0 {
+		fmt.Fprintf(&out, "In each preview:\n  %s\n\n", strings.Join(lines, "\n  "))
+	}
+	if len(p.Decisions)+len(report.Findings) == 0 {
+		return out.String()
+	}
+	out.WriteString("This needs a decision before it is applied:\n\n")
+	for _, decision := range p.Decisions {
+		out.WriteString(decision + "\n\n")
+	}
+	return out.String() + report.Text(terminal.Plain)
+}
+
+// cutLines has a line for each cut. Many resources with the same change share one.
+func cutLines(sample check.Preview) []string {
+	const mostNamed = 3
+	var changes []string
+	names := map[string][]string{}
+	for _, result := range sample.Results {
+		for _, cut := range result.Cuts {
+			change, id := string(cut.Change), manifest.Identify(cut.Object)
+			if names[change] == nil {
+				changes = append(changes, change)
+			}
+			names[change] = append(names[change], id.Kind+"/"+manifest.WithoutHash(id.Name))
+		}
+	}
+	var lines []string
+	for _, change := range changes {
+		if count := len(names[change]); count > mostNamed {
+			lines = append(lines, fmt.Sprintf("%s %s, and so for %d more", names[change][0], change, count-1))
+			continue
+		}
+		for _, name := range names[change] {
+			lines = append(lines, name+" "+change)
+		}
+	}
+	return lines
+}

@@ -15,7 +15,7 @@ export CGO_ENABLED := 0
 # Tools on PATH win over those that hack/tools.sh installs.
 export PATH := $(PATH):$(TOOLS)/bin
 
-.PHONY: build test lint generate e2e image-test tilt-test soak fuzz bench image dist bin/tilt
+.PHONY: build test lint generate e2e image-test tilt-test soak soak-race cover fuzz bench image dist bin/tilt
 
 build:
 	$(GO_BUILD) -o $(BINARY) ./cmd/kustomize-preview
@@ -29,6 +29,7 @@ lint:
 	for module in $(MODULES); do \
 	  (cd $$module && go mod tidy -diff && go vet -tags tools ./... && golangci-lint run --config "$(CURDIR)/.golangci.yml"); \
 	done
+	go vet -tags instrumented ./internal/external/process
 	cd test/argocd3 && go mod tidy -diff
 	shellcheck .ci/run hack/*.sh
 	actionlint
@@ -59,6 +60,23 @@ tilt-test:
 
 soak:
 	go test -count=1 -timeout 60m -run '^TestSoak' ./internal/acceptance -soak-requests 5000 -v
+
+# The race detector needs a C compiler.
+soak-race:
+	go test -count=1 -timeout 30m -run '^TestSoak' ./internal/acceptance -binary-race -v
+
+# Generated code and the tools in hack/ are left out of the report.
+cover:
+	rm -rf coverage
+	mkdir -p coverage/counters
+	go test -count=1 -covermode=atomic $$(go list ./... | grep -v /acceptance$$) -args -test.gocoverdir="$(CURDIR)/coverage/counters"
+	go test -count=1 -timeout 30m ./internal/acceptance -binary-cover "$(CURDIR)/coverage/counters"
+	packages=$$(go list ./... | grep -Ev '/hack/|pb$$' | paste -sd, -); \
+	  go tool covdata textfmt -i coverage/counters -pkg "$$packages" -o coverage/profile.txt; \
+	  go tool covdata percent -i coverage/counters -pkg "$$packages"
+	rm -r coverage/counters
+	go tool cover -html coverage/profile.txt -o coverage/index.html
+	go tool cover -func coverage/profile.txt | tail -n 1
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzScanner -fuzztime 30s ./internal/placeholder

@@ -5,12 +5,14 @@ package acceptance
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,22 +31,78 @@ func TestMain(m *testing.M) {
 	}
 	// With the product linked in, a change to it outdates cached test results.
 	runtime.FuncForPC(reflect.ValueOf(cli.Main).Pointer())
-	os.Exit(withBinary(m.Run))
+	var build binary
+	flag.BoolVar(&build.race, "binary-race", false, "build the binary with -race, and fail if any of its processes reports one")
+	flag.StringVar(&build.coverDir, "binary-cover", "", "build the binary with -cover, and collect its counters in this absolute `directory`")
+	flag.Parse()
+	if err := build.test(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
 }
 
-func withBinary(tests func() int) int {
+// binary says how the product is built for the tests.
+type binary struct {
+	race     bool
+	coverDir string
+}
+
+// test runs the tests with the binary first on PATH.
+func (b binary) test(m *testing.M) error {
 	dir, err := os.MkdirTemp("", "acceptance-")
-	if err == nil {
-		defer func() { _ = os.RemoveAll(dir) }()
-		build := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(dir, "bin", program), repository+"/cmd/"+program)
-		build.Stderr = os.Stderr
-		err = errors.Join(build.Run(), os.Setenv("PATH", filepath.Join(dir, "bin")+":"+os.Getenv("PATH")))
-	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "building the binary:", err)
-		return 1
+		return err
 	}
-	return tests()
+	defer func() { _ = os.RemoveAll(dir) }()
+	bin := filepath.Join(dir, "bin")
+	if err := b.build(filepath.Join(bin, program)); err != nil {
+		return fmt.Errorf("building the binary: %w", err)
+	}
+	races := filepath.Join(dir, "races")
+	err = errors.Join(
+		os.Mkdir(races, 0o700),
+		os.Setenv("PATH", bin+":"+os.Getenv("PATH")),
+		os.Setenv("GOCOVERDIR", b.coverDir),
+		// Each process reports to a file of its own. By default, each shim would also sleep for a second on exit.
+		os.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+filepath.Join(races, "process")),
+	)
+	if err != nil {
+		return err
+	}
+	m.Run() // The test binary exits with its status.
+	return reportedRaces(races)
+}
+
+func (b binary) build(target string) error {
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", target)
+	cmd.Stderr = os.Stderr
+	tags := "kustomize_disable_go_plugin_support"
+	if b.race || b.coverDir != "" {
+		tags += ",instrumented"
+	}
+	if b.race {
+		cmd.Args = append(cmd.Args, "-race")
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=1")
+	}
+	if b.coverDir != "" {
+		// Only atomic counters can be written before the process exits.
+		cmd.Args = append(cmd.Args, "-cover", "-covermode=atomic")
+	}
+	cmd.Args = append(cmd.Args, "-tags", tags, repository+"/cmd/"+program)
+	return cmd.Run()
+}
+
+func reportedRaces(dir string) error {
+	reports, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	for _, report := range reports {
+		text, err := os.ReadFile(filepath.Join(dir, report.Name()))
+		errs = append(errs, fmt.Errorf("FAIL: %s reported a data race:\n%s", report.Name(), text), err)
+	}
+	return errors.Join(errs...)
 }
 
 func must(t testing.TB, err error) {
@@ -131,7 +189,7 @@ func generator(script string) files {
 	return files{"kustomization.yaml": "generators: [fn.yaml]", "fn.yaml": function("./fn.sh"), "fn.sh": "#!/bin/sh\n" + script + "\n"}
 }
 
-// command is a program's call, with nothing of the test's own environment but PATH.
+// command is a program's call, with nothing of the test's own environment but PATH and the places for reports.
 type command struct {
 	dir string
 	env []string
@@ -151,7 +209,12 @@ func gitEnv() []string {
 
 func (c command) prepare(args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env = c.dir, append(append(gitEnv(), "PATH="+os.Getenv("PATH")), c.env...)
+	var inherited []string
+	for _, name := range []string{"PATH", "GORACE", "GOCOVERDIR"} {
+		inherited = append(inherited, name+"="+os.Getenv(name))
+	}
+	cmd.Dir = c.dir
+	cmd.Env = slices.Concat(gitEnv(), inherited, c.env)
 	return cmd
 }
 

@@ -24,6 +24,6 @@ func Self(role string, args ...string) (*exec.Cmd, error) {
 		return nil, fmt.Errorf("finding our own binary: %w", err)
 	}
 	cmd := exec.Command(path, args...)
-	cmd.Env = []string{RoleVariable + "=" + role}
+	cmd.Env = append(reportEnv(), RoleVariable+"="+role)
 	return cmd, nil
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/landlock-lsm/go-landlock/landlock"
 	kernel "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 )
 
 // From this ABI on, Landlock keeps signals inside the sandbox.
@@ -38,6 +40,9 @@ func writable(dir string, run bool) landlock.FSRule {
 
 func restrict(read []string, write landlock.FSRule) error {
 	rules := []landlock.Rule{write, landlock.RWFiles(os.DevNull)}
+	for _, dir := range process.ReportDirs() {
+		rules = append(rules, writable(dir, false))
+	}
 	for _, path := range read {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			rules = append(rules, landlock.RODirs(path))

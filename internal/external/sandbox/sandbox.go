@@ -59,6 +59,9 @@ func Launch() error {
 	if err := confine(program); err != nil {
 		return fmt.Errorf("the sandbox could not be set up: %w", err)
 	}
+	if err := process.SaveCoverage(); err != nil {
+		return err
+	}
 	err := syscall.Exec(program.Path, append([]string{program.Path}, program.Args...), program.Env)
 	return ExplainStart(err)
 }

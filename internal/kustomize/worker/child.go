@@ -14,6 +14,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
@@ -60,6 +61,10 @@ func Serve(args []string) error {
 		idle.Stop()
 		debug.SetMemoryLimit(int64(job.Limits.Memory) * 3 / 4)
 		result, err := builder.Run(job)
+		// Once the server has the result, it may kill this process.
+		if err := process.SaveCoverage(); err != nil {
+			return err
+		}
 		if err := server.Encode(call{Result: &result, Failure: newFailure(err), Tainted: builder.Tainted()}); err != nil {
 			return err
 		}

@@ -117,3 +117,23 @@ func TestDiscoveryCommandIsSandboxed(t *testing.T) {
 		}
 	}
 }
+
+func TestALegacyPluginReadsItsHomeButNeverTheSidecars(t *testing.T) {
+	t.Parallel()
+	pluginHome := files{
+		"shared.txt": canary,
+		"example.test/v1/old/Old": `#!/bin/sh
+text=$(cat "$KUSTOMIZE_PLUGIN_HOME/shared.txt") || exit
+echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: $text}}"`,
+	}.write(t)
+	request := files{
+		"kustomization.yaml": "generators: [legacy.yaml]",
+		"legacy.yaml":        "{apiVersion: example.test/v1, kind: Old, metadata: {name: old}}",
+	}.upload(t)
+
+	apart := serve(t, []string{"KUSTOMIZE_PLUGIN_HOME=" + pluginHome, "HOME=" + tempDir(t)})
+	wantAll(t, apart.render(request).succeeded(t), canary)
+
+	same := serve(t, []string{"KUSTOMIZE_PLUGIN_HOME=" + pluginHome, "HOME=" + pluginHome})
+	wantAll(t, same.render(request).failure, "shared.txt: Permission denied")
+}

@@ -211,3 +211,31 @@ func (a answer) succeeded(t testing.TB) string {
 	}
 	return a.manifests
 }
+
+func TestTheLogAndTheMetricsSayWhyTheCacheMissed(t *testing.T) {
+	t.Parallel()
+	server := serve(t, nil, "--metrics-address=127.0.0.1:0")
+	named := func(name string) upload {
+		return files{"kustomization.yaml": "configMapGenerator: [{name: " + name + "}]"}.upload(t)
+	}
+	withFunction := generator("echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}'").upload(t)
+	for i, step := range []struct {
+		request       upload
+		cache, reason string
+	}{
+		{named("a"), "miss", "first-build"},
+		{named("a"), "hit", ""},
+		{named("b"), "miss", "files-changed"},
+		{withFunction, "miss", "function"},
+		{withFunction, "miss", "function"},
+		{upload{archive: []byte("no gzip")}, "miss", "failed"},
+	} {
+		server.render(step.request)
+		if line := server.logged("render")[i]; line["cache"] != step.cache || line["reason"] != step.reason {
+			t.Errorf("request %d logged %v", i, line)
+		}
+	}
+	const misses = "kustomize_preview_cache_misses_total"
+	wantAll(t, server.metrics(),
+		misses+`{reason="first-build"} 1`, misses+`{reason="files-changed"} 1`, misses+`{reason="function"} 2`, misses+`{reason="failed"} 1`)
+}

@@ -137,7 +137,8 @@ func (s *Session) prepare(call Call, home string, confined bool) (program sandbo
 		return program, "", err
 	}
 	program.Env = env.With(application.ParseEnv(call.Env)).List()
-	program.Read = slices.Concat(program.Read, sandbox.SystemPaths(s.Environ["PATH"], s.Scratch, s.Environ["HOME"]), s.ExecRead, []string{s.workspace, s.checkout})
+	system := sandbox.SystemPaths(s.Environ["PATH"], s.Scratch, s.sidecarHome())
+	program.Read = slices.Concat(program.Read, system, s.ExecRead, []string{s.workspace, s.checkout})
 	s.allowReading(&program, program.Path)
 	return program, dir, nil
 }
@@ -174,10 +175,23 @@ func (s *Session) preparePlugin(call Call, dir string, program *sandbox.Program,
 // allowReading opens a path in the image, unless that would show other renders' files or the sidecar's home.
 func (s *Session) allowReading(program *sandbox.Program, path string) {
 	resolved, err := filepath.EvalSymlinks(path)
-	holds := func(dir, inner string) bool { return strings.HasPrefix(inner+"/", strings.TrimSuffix(dir, "/")+"/") }
-	if err == nil && !holds(s.Scratch, resolved) && !holds(resolved, s.Scratch) && !holds(resolved, s.Environ["HOME"]) {
-		program.Read = append(program.Read, resolved)
+	if err != nil || holds(s.Scratch, resolved) || holds(resolved, s.Scratch) || holds(resolved, s.sidecarHome()) {
+		return
 	}
+	program.Read = append(program.Read, resolved)
+}
+
+func holds(dir, inner string) bool {
+	return strings.HasPrefix(inner+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+// sidecarHome returns HOME with its links resolved, as are the paths that it is compared with.
+func (s *Session) sidecarHome() string {
+	resolved, err := filepath.EvalSymlinks(s.Environ["HOME"])
+	if err != nil {
+		return s.Environ["HOME"]
+	}
+	return resolved
 }
 
 func (s *Session) visibleEnv() application.Env {

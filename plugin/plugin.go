@@ -49,7 +49,8 @@ func (d Discover) Enabled() bool {
 
 // Load reads the plugin.yaml in dir, or the embedded one if dir is "".
 func Load(dir string) (Config, error) {
-	data, name := []byte(embedded), filepath.Join(dir, FileName)
+	name := filepath.Join(dir, FileName)
+	data := []byte(embedded)
 	var config Config
 	var err error
 	if dir != "" {

@@ -49,7 +49,8 @@ func (c Call) String() string { return string(c.Kind) + " " + c.Path }
 
 // Run runs a program to its end and returns what it printed.
 func (s *Session) Run(ctx context.Context, call Call) ([]byte, error) {
-	defer s.doing(ctx, call.String())()
+	done := s.doing(ctx, call.String())
+	defer done()
 	out, err := s.run(ctx, call)
 	if err != nil {
 		return out, fmt.Errorf("%s: %w", call, err)
@@ -59,7 +60,8 @@ func (s *Session) Run(ctx context.Context, call Call) ([]byte, error) {
 
 // confined decides whether a program gets the sandbox. Only a repository's own code is refused for want of one.
 func (s *Session) confined(kind Kind) (bool, error) {
-	unavailable, fromRepository := sandbox.Check(), kind == Function || kind == Plugin
+	unavailable := sandbox.Check()
+	fromRepository := kind == Function || kind == Plugin
 	switch {
 	case fromRepository && s.Exec == Off:
 		return false, errors.New("functions are turned off here by --exec=off; remove it from the kustomization, or ask the operator")
@@ -118,7 +120,7 @@ func (s *Session) prepare(call Call, home string, confined bool) (program sandbo
 	program = sandbox.Program{Args: call.Args, Write: home, MaxFileSize: uint64(s.Limits.UnpackedSize), MaxABI: s.LandlockABI}
 	env := application.Env{"PATH": s.Environ["PATH"], "HOME": home, "TMPDIR": home}
 	switch {
-	case call.Kind == Helm:
+	case call.Kind == Helm: // Helm gets nothing more.
 	case confined:
 		env = env.With(s.visibleEnv())
 	default:

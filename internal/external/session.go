@@ -115,13 +115,15 @@ func (s *Session) doing(ctx context.Context, activity string) (done func()) {
 
 // Fetch sends an HTTP request.
 func (s *Session) Fetch(ctx context.Context, request remote.Request) (remote.Response, error) {
-	defer s.doing(ctx, "fetching "+remote.Redact(request.URL))()
+	done := s.doing(ctx, "fetching "+remote.Redact(request.URL))
+	defer done()
 	return s.client.Fetch(ctx, request)
 }
 
 // Clone checks out a git base.
 func (s *Session) Clone(ctx context.Context, base remote.Base) error {
-	defer s.doing(ctx, "fetching "+remote.Redact(base.URL))()
+	done := s.doing(ctx, "fetching "+remote.Redact(base.URL))
+	defer done()
 	if err := s.client.Clone(ctx, base); err != nil {
 		return err
 	}

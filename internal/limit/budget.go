@@ -58,5 +58,6 @@ func (c *Claim) Release() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.disk.used.Add(-c.held)
-	c.held, c.released = 0, true
+	c.held = 0
+	c.released = true
 }

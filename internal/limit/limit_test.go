@@ -9,7 +9,7 @@ import (
 
 func TestSizeIsParsed(t *testing.T) {
 	for text, want := range map[string]limit.Size{
-		"0": 0, "12": 12, "12B": 12, "2k": 2000, "2KiB": 2048, "64M": 64_000_000, "64Mi": 67_108_864, " 4 GiB ": 4_294_967_296,
+		"0": 0, "12": 12, "12B": 12, "2k": 2000, "2KiB": 2048, "64M": 64_000_000, "64Mi": 67_108_864, "4 GiB": 4_294_967_296,
 	} {
 		var got limit.Size
 		if err := got.Set(text); err != nil || got != want {

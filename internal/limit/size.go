@@ -23,7 +23,8 @@ func (s Size) String() string {
 		if s == 0 || s%1024 != 0 {
 			break
 		}
-		s, unit = s/1024, larger
+		s /= 1024
+		unit = larger
 	}
 	if unit == "" && s != 0 {
 		unit = "B"
@@ -36,7 +37,7 @@ func (s *Size) Set(text string) error {
 	units := map[string]Size{"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "ki": KiB, "mi": MiB, "gi": GiB}
 	text = strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "b")
 	digits := strings.TrimRight(text, "kmgi")
-	unit, known := units[text[len(digits):]]
+	unit, known := units[strings.TrimPrefix(text, digits)]
 	count, err := strconv.ParseInt(strings.TrimSpace(digits), 10, 64)
 	if !known || err != nil || count < 0 || count > math.MaxInt64/2/int64(unit) {
 		return errors.New("write a size such as 512KiB, 64MiB or 4GiB")

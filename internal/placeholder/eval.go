@@ -77,16 +77,25 @@ func (s Scope) checkSize(size int) error {
 
 func (s Scope) evaluate(p *Placeholder) (Value, error) {
 	value, err := s.operate(p)
-	for _, filter := range p.filters {
-		if err == nil {
-			value, err = filter.apply(value)
-		}
-		if err == nil {
-			err = s.checkSize(len(value.Text))
-		}
+	if err == nil {
+		value, err = s.applyFilters(value, p.filters)
 	}
 	if err != nil {
 		return Value{}, fmt.Errorf("${%s}: %w", p.Variable, err)
+	}
+	return value, nil
+}
+
+func (s Scope) applyFilters(value Value, filters []filter) (Value, error) {
+	for _, filter := range filters {
+		filtered, err := filter.apply(value)
+		if err != nil {
+			return Value{}, err
+		}
+		if err := s.checkSize(len(filtered.Text)); err != nil {
+			return Value{}, err
+		}
+		value = filtered
 	}
 	return value, nil
 }
@@ -122,8 +131,9 @@ func (s Scope) operate(p *Placeholder) (Value, error) {
 
 // choose evaluates the operators that pick between the value and their text.
 func (s Scope) choose(p *Placeholder, value Value, set bool) (Value, error) {
-	present := set && (value.Text != "" || p.operator[0] != ':')
-	switch operator := strings.TrimPrefix(p.operator, ":"); {
+	operator, emptyIsUnset := strings.CutPrefix(p.operator, ":")
+	present := set && (value.Text != "" || !emptyIsUnset)
+	switch {
 	case operator == "+" && !present:
 		return Value{FromApp: value.FromApp}, nil
 	case operator != "+" && present:
@@ -131,7 +141,7 @@ func (s Scope) choose(p *Placeholder, value Value, set bool) (Value, error) {
 	}
 	chosen, err := s.join(p.operands[0])
 	chosen.FromApp = chosen.FromApp || value.FromApp
-	if err == nil && strings.HasSuffix(p.operator, "?") {
+	if err == nil && operator == "?" {
 		err = &UnsetError{Variable: p.Variable, Message: chosen.Text, Empty: set}
 	}
 	return chosen, err

@@ -67,10 +67,11 @@ func (p *parser) filters() ([]filter, error) {
 			return nil, fmt.Errorf("unknown filter %q; the filters are %s", next.name, strings.ReplaceAll(filterNames, " ", ", "))
 		}
 		if match[2] != "" {
-			var err error
-			if next.length, err = strconv.Atoi(match[2][1:]); next.name != "slug" || err != nil || next.length < slugDigits {
+			length, err := strconv.Atoi(strings.TrimPrefix(match[2], ":"))
+			if next.name != "slug" || err != nil || length < slugDigits {
 				return nil, fmt.Errorf("only slug takes an argument: a length of %d or more, as in |slug:20", slugDigits)
 			}
+			next.length = length
 		}
 		filters = append(filters, next)
 	}
@@ -98,13 +99,15 @@ func (f filter) apply(value Value) (Value, error) {
 		if err != nil {
 			return Value{}, errors.New("|int needs a whole number; change the value or drop the filter")
 		}
-		value.Text, value.Cast = strconv.FormatInt(number, 10), CastInt
+		value.Text = strconv.FormatInt(number, 10)
+		value.Cast = CastInt
 	case "bool":
 		truth, err := strconv.ParseBool(value.Text)
 		if err != nil {
 			return Value{}, errors.New("|bool needs true or false; change the value or drop the filter")
 		}
-		value.Text, value.Cast = strconv.FormatBool(truth), CastBool
+		value.Text = strconv.FormatBool(truth)
+		value.Cast = CastBool
 	case "string":
 		value.Cast = CastString
 	}
@@ -118,8 +121,12 @@ func Slug(text string, length int) string {
 	if slug != "" && len(slug) <= length && utf8.RuneCountInString(text) == len(text) {
 		return slug
 	}
-	slug = strings.Trim(slug[:max(0, min(len(slug), length-slugDigits-1))], "-")
-	return strings.TrimPrefix(slug+"-"+hexDigest(text)[:slugDigits], "-")
+	suffix := "-" + hexDigest(text)[:slugDigits]
+	room := max(0, length-len(suffix))
+	if len(slug) > room {
+		slug = strings.TrimRight(slug[:room], "-")
+	}
+	return strings.TrimPrefix(slug+suffix, "-")
 }
 
 func hexDigest(text string) string {

@@ -26,10 +26,11 @@ func (s Scope) substring(text string, operands []word) (string, error) {
 	}
 	numbers := make([]int, len(operands))
 	for i, operand := range operands {
-		var err error
-		if numbers[i], err = s.number(operand); err != nil {
+		number, err := s.number(operand)
+		if err != nil {
 			return "", err
 		}
+		numbers[i] = number
 	}
 	characters := []rune(text)
 	start, end := numbers[0], len(characters)
@@ -72,8 +73,16 @@ func (s Scope) trim(text string, p *Placeholder) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	shape := map[string][2]string{"#": {"^(", ")"}, "##": {"^(", ")"}, "%": {"^.*(", ")$"}, "%%": {"(", ")$"}}[p.operator]
-	matcher, err := compile(shape[0] + pattern + shape[1])
+	// The group is the part to remove.
+	switch p.operator {
+	case "#", "##":
+		pattern = "^(" + pattern + ")"
+	case "%":
+		pattern = "^.*(" + pattern + ")$"
+	case "%%":
+		pattern = "(" + pattern + ")$"
+	}
+	matcher, err := compile(pattern)
 	if err != nil {
 		return "", err
 	}
@@ -81,7 +90,8 @@ func (s Scope) trim(text string, p *Placeholder) (string, error) {
 		matcher.Longest()
 	}
 	if match := matcher.FindStringSubmatchIndex(text); match != nil {
-		return text[:match[2]] + text[match[3]:], nil
+		start, end := match[2], match[3]
+		return text[:start] + text[end:], nil
 	}
 	return text, nil
 }
@@ -93,7 +103,8 @@ func (s Scope) replace(text string, p *Placeholder) (string, error) {
 	}
 	replacement := ""
 	if len(p.operands) == 2 {
-		if replacement, err = s.replacement(p.operands[1]); err != nil {
+		replacement, err = s.replacement(p.operands[1])
+		if err != nil {
 			return "", err
 		}
 	}
@@ -148,10 +159,11 @@ func (s Scope) resolve(operand word, special string) (word, error) {
 	for _, next := range operand {
 		if next.nested != nil {
 			value, err := s.evaluate(next.nested)
-			if size += len(value.Text); err == nil {
-				err = s.checkSize(size)
-			}
 			if err != nil {
+				return nil, err
+			}
+			size += len(value.Text)
+			if err := s.checkSize(size); err != nil {
 				return nil, err
 			}
 			if !next.quoted && strings.ContainsAny(value.Text, special) {

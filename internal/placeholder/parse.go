@@ -72,15 +72,16 @@ func (p *parser) placeholder(depth int) (*Placeholder, error) {
 	if len(variable) == len(EnvPrefix) {
 		return nil, fmt.Errorf("${%s needs the rest of a variable's name, written out", variable)
 	}
-	var err error
 	if strings.HasPrefix(source, "${#") {
 		found.operator = operatorLength
-	} else if err = p.operation(found, depth); err != nil {
+	} else if err := p.operation(found, depth); err != nil {
 		return nil, err
 	}
-	if found.filters, err = p.filters(); err != nil {
+	filters, err := p.filters()
+	if err != nil {
 		return nil, fmt.Errorf("${%s}: %w", variable, err)
 	}
+	found.filters = filters
 	if !p.take("}") {
 		return nil, fmt.Errorf("${%s is not closed, or has an unknown operator: put } after the name, operator or filter (or write $${ to keep it as text)", variable)
 	}
@@ -122,7 +123,9 @@ func takesText(operator string) bool { return strings.ContainsAny(operator, "-=+
 // word reads an operand as bash reads one inside double quotes.
 func (p *parser) word(found *Placeholder, separator string, depth int) (word, error) {
 	var operand word
-	isText, inQuotes, foreignBraces := takesText(found.operator), false, 0
+	isText := takesText(found.operator)
+	inQuotes := false
+	foreignBraces := 0
 	for p.at < len(p.text) {
 		rest := p.rest()
 		next := piece{text: rest[:1], quoted: inQuotes}

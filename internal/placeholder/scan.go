@@ -59,7 +59,9 @@ func (s Scope) Parse(text string) (Template, error) {
 		switch {
 		case s.startsOurs(text[at+1:]):
 			flush(at)
-			start, at = at+1, at+2
+			// The first $ is an escape, and the second is text.
+			start = at + 1
+			at += 2
 		case s.startsOurs(text[at:]):
 			flush(at)
 			p := parser{scope: s, text: text, at: at}
@@ -97,7 +99,8 @@ func (s Scope) Spans(text string) [][2]int {
 	for at := 0; at < len(text); at++ {
 		switch c := text[at]; {
 		case c == '$' && strings.HasPrefix(text[at:], "${") && (depth > 0 || s.startsOurs(text[at:])):
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				start = at
 			}
 		case c == '\n':
@@ -105,7 +108,8 @@ func (s Scope) Spans(text string) [][2]int {
 		case c == '\\' && depth > 0 && strings.HasPrefix(text[at:], `\}`):
 			at++
 		case c == '}' && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				spans = append(spans, [2]int{start, at + 1})
 			}
 		}
@@ -129,7 +133,8 @@ func (s Scope) head(text string) (variable string, end int) {
 	} else if strings.HasPrefix(text, "${") {
 		start = 2
 	}
-	for end = start; end < len(text) && isNameByte(text[end]); {
+	end = start
+	for end < len(text) && isNameByte(text[end]) {
 		end++
 	}
 	name, braced := text[start:end], start > 1

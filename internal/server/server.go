@@ -69,20 +69,21 @@ func listen(socket string) (net.Listener, error) {
 	if connection, err := net.DialTimeout("unix", socket, time.Second); err == nil {
 		return nil, errors.Join(fmt.Errorf("another server is listening on %s; stop it, or give this one another name in plugin.yaml", socket), connection.Close())
 	}
-	err := os.MkdirAll(filepath.Dir(socket), 0o755)
-	if err == nil {
-		if err = os.Remove(socket); errors.Is(err, os.ErrNotExist) {
-			err = nil
-		}
-	}
-	var listener net.Listener
-	if err == nil {
-		listener, err = net.Listen("unix", socket)
-	}
+	listener, err := replaceSocket(socket)
 	if err != nil {
 		return nil, fmt.Errorf("%w; mount the repo-server's plugins volume there, or set ARGOCD_PLUGINSOCKFILEPATH to a short, writable path", err)
 	}
 	return listener, nil
+}
+
+func replaceSocket(socket string) (net.Listener, error) {
+	if err := os.MkdirAll(filepath.Dir(socket), 0o755); err != nil {
+		return nil, err
+	}
+	if err := os.Remove(socket); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	return net.Listen("unix", socket)
 }
 
 // Probe checks that a server answers on the socket.

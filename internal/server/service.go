@@ -34,7 +34,10 @@ func (s *Server) bound(ctx context.Context) (context.Context, func()) {
 	early := deadline.Add(-min(time.Second, time.Until(deadline)/5))
 	ctx, cancelEarly := context.WithDeadlineCause(ctx, early, fmt.Errorf(
 		"%w before Argo CD's deadline; make it quicker, or have the operator raise the controller's --repo-server-timeout-seconds (and our --timeout)", render.ErrTimeout))
-	return ctx, func() { cancelEarly(); cancel() }
+	return ctx, func() {
+		cancelEarly()
+		cancel()
+	}
 }
 
 // toStatus keeps a message within the 8 KiB of headers that gRPC may come to enforce.
@@ -122,8 +125,12 @@ func (s *Server) discover(ctx context.Context, request render.Request) (bool, er
 		return strings.TrimSuffix(string(out), "\n") != "", err
 	}
 	for _, alternative := range alternatives(pattern, deep) {
-		if matches, err := source.Glob(request.Tree, request.Path, alternative, deep); err != nil || len(matches) > 0 {
-			return err == nil, err
+		matches, err := source.Glob(request.Tree, request.Path, alternative, deep)
+		if err != nil {
+			return false, err
+		}
+		if len(matches) > 0 {
+			return true, nil
 		}
 	}
 	return false, nil

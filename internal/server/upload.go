@@ -28,8 +28,12 @@ type chunks struct {
 
 func (c *chunks) Read(buffer []byte) (int, error) {
 	for len(c.pending) == 0 && c.err == nil {
-		var message *pluginpb.Upload
-		if message, c.err = c.stream.Recv(); c.err == nil && message.GetFile() == nil {
+		message, err := c.stream.Recv()
+		if err != nil {
+			c.err = err
+			break
+		}
+		if message.GetFile() == nil {
 			return 0, errors.New("the stream has a second metadata message")
 		}
 		c.pending = message.GetFile().GetChunk()
@@ -52,15 +56,15 @@ func (c *chunks) drain() {
 
 // receive reads a whole request, or gives up when ctx ends. With spool set, the request has a tree for the caller to close.
 func (s *Server) receive(ctx context.Context, stream uploadStream, spool bool) (render.Request, error) {
-	type outcome struct {
+	type received struct {
 		request render.Request
 		err     error
 	}
-	done := make(chan outcome)
+	done := make(chan received)
 	go func() {
 		request, err := s.read(stream, spool)
 		select {
-		case done <- outcome{request, err}:
+		case done <- received{request, err}:
 		case <-ctx.Done():
 			closeTree(request)
 		}
@@ -86,14 +90,16 @@ func (s *Server) read(stream uploadStream, spool bool) (request render.Request, 
 		return request, fmt.Errorf("the stream ended before its metadata: %w", err)
 	}
 	metadata := first.GetMetadata()
-	request.Path, request.Env = metadata.GetAppRelPath(), application.Env{}
+	request.Path = metadata.GetAppRelPath()
+	request.Env = application.Env{}
 	for _, variable := range metadata.GetEnv() {
 		request.Env[string(variable.GetName())] = string(variable.GetValue())
 	}
 	if metadata != nil && spool {
 		request.Tree, err = s.Engine.Spool(body)
 	}
-	switch body.drain(); {
+	body.drain()
+	switch {
 	case metadata == nil:
 		err = errors.New("the stream does not start with its metadata")
 	case !errors.Is(body.err, io.EOF):

@@ -62,10 +62,10 @@ func ReadTar(stream io.Reader, limits limit.Limits, disk *limit.Disk) (*Tree, er
 		return nil, fmt.Errorf("the temporary directory must be writable (set TMPDIR): %w", err)
 	}
 	a := &archive{spool: spool, claim: disk.Claim(), index: map[string]node{".": {mode: fs.ModeDir}}}
-	if err = os.Remove(spool.Name()); err == nil {
-		err = a.read(stream, limits)
+	if err := os.Remove(spool.Name()); err != nil {
+		return nil, errors.Join(err, a.Close())
 	}
-	if err != nil {
+	if err := a.read(stream, limits); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return &Tree{store: a, maxFileSize: limits.FileSize}, nil
@@ -117,7 +117,8 @@ func (a *archive) add(header *tar.Header, limits limit.Limits) error {
 	case tar.TypeDir:
 		found.mode |= fs.ModeDir
 	case tar.TypeSymlink:
-		found.mode, found.target = fs.ModeSymlink, strings.Clone(header.Linkname)
+		found.mode = fs.ModeSymlink
+		found.target = strings.Clone(header.Linkname)
 	case tar.TypeXGlobalHeader:
 		return nil
 	default:
@@ -151,7 +152,8 @@ func (a *archive) insert(name string, found node) error {
 		}
 		a.index[name] = found
 		a.names += len(name) + len(found.target)
-		name, found = path.Dir(name), node{mode: fs.ModeDir}
+		name = path.Dir(name)
+		found = node{mode: fs.ModeDir}
 	}
 }
 
@@ -178,7 +180,8 @@ func (a *archive) list(name string) ([]string, error) {
 		a.children = map[string][]string{}
 		for entry := range a.index {
 			if entry != "." {
-				a.children[path.Dir(entry)] = append(a.children[path.Dir(entry)], path.Base(entry))
+				parent := path.Dir(entry)
+				a.children[parent] = append(a.children[parent], path.Base(entry))
 			}
 		}
 	})
@@ -194,8 +197,10 @@ func (a *archive) onDisk(spare string) (string, error) {
 		return "", err
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.index)) {
+		found := a.index[name]
+		target := filepath.Join(spare, name)
 		var err error
-		switch found, target := a.index[name], filepath.Join(spare, name); {
+		switch {
 		case name == ".":
 		case found.mode.IsDir():
 			err = os.Mkdir(target, 0o700)

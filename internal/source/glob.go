@@ -53,7 +53,9 @@ func directoriesBelow(tree Reader, dir, parent string) []string {
 	}
 	names, _ := tree.ReadDir(top.Path)
 	for _, name := range names {
-		if entry, err := tree.Resolve(path.Join(top.Path, name)); err == nil && entry.Dir && entry.Path == path.Join(top.Path, name) {
+		child := path.Join(top.Path, name)
+		entry, err := tree.Resolve(child)
+		if err == nil && entry.Dir && entry.Path == child {
 			found = append(found, directoriesBelow(tree, dir, path.Join(parent, name))...)
 		}
 	}

@@ -76,8 +76,10 @@ func (t *Tree) resolve(name string) (string, node, error) {
 		return fail(ErrOutside)
 	}
 	directory := node{mode: fs.ModeDir}
-	current, found, links := ".", directory, 0
-	for pending := strings.Split(name, "/"); len(pending) > 0; {
+	current, found := ".", directory
+	links := 0
+	pending := strings.Split(name, "/")
+	for len(pending) > 0 {
 		segment := pending[0]
 		pending = pending[1:]
 		switch {
@@ -91,7 +93,8 @@ func (t *Tree) resolve(name string) (string, node, error) {
 		}
 		next := path.Join(current, segment)
 		var err error
-		if found, err = t.store.lstat(next); err != nil {
+		found, err = t.store.lstat(next)
+		if err != nil {
 			return fail(err)
 		}
 		if found.mode&fs.ModeSymlink == 0 {
@@ -101,10 +104,12 @@ func (t *Tree) resolve(name string) (string, node, error) {
 		if path.IsAbs(found.target) {
 			return fail(ErrOutside)
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return fail(errors.New("is a loop of symbolic links; point it at a file"))
 		}
-		pending, found = append(strings.Split(found.target, "/"), pending...), directory
+		pending = append(strings.Split(found.target, "/"), pending...)
+		found = directory
 	}
 	return current, found, nil
 }

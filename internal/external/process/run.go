@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	stderrKept = 16 << 10
-	drainTime  = time.Second
+	tailSize  = 16 << 10
+	drainTime = time.Second
 )
 
 // ExitError is a program's failure, with the end of its standard error.
@@ -33,7 +33,7 @@ func (e *ExitError) Error() string {
 	return e.Status + ":\n" + e.Stderr
 }
 
-// Tail keeps the last bytes written to it.
+// Tail holds the last bytes written to it.
 type Tail struct {
 	mutex sync.Mutex
 	data  []byte
@@ -43,13 +43,13 @@ func (t *Tail) Write(data []byte) (int, error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.data = append(t.data, data...)
-	if extra := len(t.data) - stderrKept; extra > 0 {
+	if extra := len(t.data) - tailSize; extra > 0 {
 		t.data = append(t.data[:0], t.data[extra:]...)
 	}
 	return len(data), nil
 }
 
-// Take returns what is kept, and forgets it.
+// Take returns what it holds, and forgets it.
 func (t *Tail) Take() string {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
@@ -73,7 +73,9 @@ func (s *Supervisor) Run(ctx context.Context, cmd *exec.Cmd, stdin []byte) ([]by
 		return nil, errors.Join(err, writer.Close())
 	}
 	defer errReader.Close()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), writer, errWriter
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stdout = writer
+	cmd.Stderr = errWriter
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // No terminal, so ssh cannot prompt.
 	cmd.WaitDelay = drainTime
 	err = cmd.Start()
@@ -84,13 +86,21 @@ func (s *Supervisor) Run(ctx context.Context, cmd *exec.Cmd, stdin []byte) ([]by
 		return nil, err
 	}
 	leader := cmd.Process.Pid
-	defer s.track(leader)()
-	end := func() { KillGroup(leader); _ = reader.Close() }
-	defer context.AfterFunc(ctx, end)()
+	forget := s.track(leader)
+	defer forget()
+	end := func() {
+		KillGroup(leader)
+		_ = reader.Close()
+	}
+	stop := context.AfterFunc(ctx, end)
+	defer stop()
 
 	var stderr Tail
 	drained := make(chan struct{})
-	go func() { _, _ = io.Copy(&stderr, errReader); close(drained) }()
+	go func() {
+		_, _ = io.Copy(&stderr, errReader)
+		close(drained)
+	}()
 	// The output is whole only when every writer has closed it, which may be after the leader's exit.
 	stdout, readErr := io.ReadAll(io.LimitReader(reader, int64(s.limits.ReplySize)+1))
 	if limit.Size(len(stdout)) > s.limits.ReplySize {

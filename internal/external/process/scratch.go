@@ -20,32 +20,45 @@ type Scratch struct {
 
 // NewScratch makes the directory, and removes those that killed processes left: a pod's tmp outlives its containers.
 func NewScratch() (*Scratch, error) {
-	parent, err := filepath.Abs(os.TempDir())
-	if err == nil {
-		parent, err = filepath.EvalSymlinks(parent)
-	}
-	var path string
-	if err == nil {
-		path, err = os.MkdirTemp(parent, scratchPrefix)
-	}
+	path, err := makeScratchDir()
 	if err != nil {
 		return nil, fmt.Errorf("the temporary directory must be writable (set TMPDIR): %w", err)
 	}
-	scratch := &Scratch{Path: path}
-	if scratch.lock, err = lock(path); err == nil {
-		// Only a directory that has been locked gets this mark, so none is removed between its making and its locking.
-		err = os.WriteFile(filepath.Join(path, "locked"), nil, 0o600)
-	}
+	held, err := lock(path)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(path))
 	}
+	scratch := &Scratch{Path: path, lock: held}
+	// Only a directory that has been locked gets this mark, so none is removed between its making and its locking.
+	if err := os.WriteFile(filepath.Join(path, "locked"), nil, 0o600); err != nil {
+		return nil, errors.Join(err, scratch.Close())
+	}
+	removeAbandoned(filepath.Dir(path))
+	return scratch, nil
+}
+
+// makeScratchDir returns an absolute path with no link in it.
+func makeScratchDir() (string, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	parent, err = filepath.EvalSymlinks(parent)
+	if err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, scratchPrefix)
+}
+
+func removeAbandoned(parent string) {
 	marks, _ := filepath.Glob(filepath.Join(parent, scratchPrefix+"*", "locked"))
 	for _, mark := range marks {
-		if held, err := lock(filepath.Dir(mark)); err == nil {
-			_ = (&Scratch{filepath.Dir(mark), held}).Close()
+		dir := filepath.Dir(mark)
+		if held, err := lock(dir); err == nil {
+			abandoned := Scratch{Path: dir, lock: held}
+			_ = abandoned.Close()
 		}
 	}
-	return scratch, nil
 }
 
 func lock(path string) (*os.File, error) {

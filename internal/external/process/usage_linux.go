@@ -17,10 +17,14 @@ func usage(worker int, groups []int) (memory limit.Size, processes int) {
 	}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		if name := entry.Name(); name[0] <= '9' {
-			if group, resident := stat(name); slices.Contains(groups, group) {
-				memory, processes = memory+resident, processes+1
-			}
+		name := entry.Name()
+		if name[0] < '0' || name[0] > '9' {
+			continue
+		}
+		group, resident := stat(name)
+		if slices.Contains(groups, group) {
+			memory += resident
+			processes++
 		}
 	}
 	return memory, processes
@@ -30,7 +34,8 @@ func stat(pid string) (group int, resident limit.Size) {
 	// Counted from after the command's name, which may hold anything.
 	const groupField, residentField = 2, 21
 	data, _ := os.ReadFile("/proc/" + pid + "/stat")
-	fields := bytes.Fields(data[bytes.LastIndexByte(data, ')')+1:])
+	afterName := data[bytes.LastIndexByte(data, ')')+1:]
+	fields := bytes.Fields(afterName)
 	if len(fields) <= residentField {
 		return 0, 0
 	}

@@ -17,7 +17,8 @@ func usage(worker int, groups []int) (memory limit.Size, processes int) {
 	for line := range strings.Lines(string(table)) {
 		var group, kilobytes int
 		if _, err := fmt.Sscan(line, &group, &kilobytes); err == nil && (group == worker || slices.Contains(groups, group)) {
-			memory, processes = memory+limit.Size(kilobytes)*limit.KiB, processes+1
+			memory += limit.Size(kilobytes) * limit.KiB
+			processes++
 		}
 	}
 	return memory, processes

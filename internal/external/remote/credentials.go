@@ -24,7 +24,8 @@ func (c *Client) credentials(ctx context.Context, address string) (application.E
 	}
 	if nonce := c.Request["ARGOCD_GIT_ASKPASS_NONCE"]; header == "" && nonce != "" {
 		socket := cmp.Or(c.Request["ARGOCD_ASK_PASS_SOCK"], c.Environ["ARGOCD_ASK_PASS_SOCK"], "/tmp/reposerver-ask-pass.sock")
-		if header, err = askArgoCD(ctx, socket, nonce); err != nil {
+		header, err = askArgoCD(ctx, socket, nonce)
+		if err != nil {
 			return nil, fmt.Errorf("asking Argo CD for git credentials at %s (the git-credentials component shares that socket): %w", socket, err)
 		}
 	}

@@ -17,7 +17,12 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 )
 
-const mostRedirects, deepestSubmodule = 5, 8
+const (
+	mostRedirects    = 5
+	deepestSubmodule = 8
+	// A submodule's line in git's index starts with this.
+	submoduleMode = "160000 "
+)
 
 var (
 	commitForm = regexp.MustCompile(`^[0-9a-f]{40}$`)
@@ -48,32 +53,37 @@ func (c *Client) Clone(ctx context.Context, base Base) error {
 	if _, err := c.git(ctx, base.Dir, nil, "checkout", "--quiet", "--detach", "FETCH_HEAD"); err != nil {
 		return fmt.Errorf("checking out %s: %w", Redact(base.URL), err)
 	}
-	if head, err := c.git(ctx, base.Dir, nil, "rev-parse", "HEAD"); base.Pinned() && strings.TrimSpace(head) != base.Ref {
+	head, err := c.git(ctx, base.Dir, nil, "rev-parse", "HEAD")
+	if base.Pinned() && strings.TrimSpace(head) != base.Ref {
 		return errors.Join(fmt.Errorf("%s: %s is not a commit there; pin the base to a commit's full hash", Redact(base.URL), base.Ref), err)
 	}
 	return nil
 }
 
 func (c *Client) fetchCommit(ctx context.Context, base Base) error {
-	for address, hops := base.URL, 0; ; hops++ {
+	address := base.URL
+	for hops := 0; ; hops++ {
 		trusted, err := c.Policy.check(address, c.Request[application.VarRepoURL])
 		if err != nil {
 			return err
 		}
 		var credentials application.Env
 		if trusted {
-			if credentials, err = c.credentials(ctx, address); err != nil {
+			credentials, err = c.credentials(ctx, address)
+			if err != nil {
 				return err
 			}
 		}
-		if _, err = c.git(ctx, base.Dir, nil, "init", "--quiet", "--template="); err == nil {
+		_, err = c.git(ctx, base.Dir, nil, "init", "--quiet", "--template=")
+		if err == nil {
 			_, err = c.git(ctx, base.Dir, credentials, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", address, base.Ref)
 		}
 		if err == nil {
 			return nil
 		}
 		if redirected.MatchString(err.Error()) && hops < mostRedirects {
-			if address, err = c.redirect(ctx, address); err == nil {
+			address, err = c.redirect(ctx, address)
+			if err == nil {
 				continue
 			}
 		}
@@ -98,7 +108,9 @@ func (c *Client) redirect(ctx context.Context, address string) (string, error) {
 	if err != nil || next.String() == asked.String() || !strings.HasSuffix(next.Path, refs) || next.Scheme != "https" && next.Scheme != asked.Scheme {
 		return "", errors.New("its redirect leads to no repository; use the repository's current URL")
 	}
-	next.Path, next.RawPath, next.RawQuery = strings.TrimSuffix(next.Path, refs), "", ""
+	next.Path = strings.TrimSuffix(next.Path, refs)
+	next.RawPath = ""
+	next.RawQuery = ""
 	return next.String(), nil
 }
 
@@ -116,25 +128,31 @@ func (c *Client) submodules(ctx context.Context, parent Base, depth int) error {
 	settings, names := map[string]string{}, map[string]string{}
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		key, value, _ := strings.Cut(entry, "\n")
-		if settings[key] = value; strings.HasSuffix(key, ".path") {
-			names[value] = strings.TrimSuffix(key, ".path")
+		settings[key] = value
+		if name, isPath := strings.CutSuffix(key, ".path"); isPath {
+			names[value] = name
 		}
 	}
 	// Paths come from the index, which git has checked, and never from .gitmodules alone.
 	index, err := c.git(ctx, parent.Dir, nil, "ls-files", "--stage", "-z")
+	if err != nil {
+		return err
+	}
 	for entry := range strings.SplitSeq(index, "\x00") {
 		fields, dir, _ := strings.Cut(entry, "\t")
 		name := names[dir]
-		if err != nil || !strings.HasPrefix(fields, "160000 ") || name == "" || settings[name+".update"] == "none" {
+		if !strings.HasPrefix(fields, submoduleMode) || name == "" || settings[name+".update"] == "none" {
 			continue
 		}
 		child := Base{URL: resolveSubmodule(parent.URL, settings[name+".url"]), Ref: strings.Fields(fields)[1], Dir: filepath.Join(parent.Dir, dir)}
-		if err = c.Clone(ctx, child); err != nil {
+		if err := c.Clone(ctx, child); err != nil {
 			return fmt.Errorf("submodule %s: %w", dir, err)
 		}
-		err = c.submodules(ctx, child, depth+1)
+		if err := c.submodules(ctx, child, depth+1); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func resolveSubmodule(parent, address string) string {
@@ -159,7 +177,8 @@ func (c *Client) git(ctx context.Context, dir string, credentials application.En
 		return "", errors.New("git is not installed; add it to the image")
 	}
 	cmd := exec.Command(program, append([]string{"-c", "http.followRedirects=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "maintenance.auto=false"}, args...)...)
-	cmd.Dir, cmd.Env = dir, env.List()
+	cmd.Dir = dir
+	cmd.Env = env.List()
 	out, err := c.Supervisor.Run(ctx, cmd, nil)
 	if exit, ok := errors.AsType[*process.ExitError](err); ok {
 		err = errors.New(Redact(exit.Stderr))

@@ -41,17 +41,15 @@ type Policy struct {
 func NewPolicy(entries []string) (Policy, error) {
 	var policy Policy
 	for _, entry := range entries {
-		switch entry = strings.TrimSpace(entry); entry {
+		entry = strings.TrimSpace(entry)
+		switch entry {
 		case "", NoHost:
 		case OwnHost:
 			policy.ownHost = true
 		case AnyHost:
 			policy.anyHost = true
 		default:
-			rule, err := parse(entry)
-			if !strings.ContainsAny(entry, "/@") {
-				rule, err = &url.URL{Host: entry}, nil
-			}
+			rule, err := parseRule(entry)
 			if err != nil || !hostForm.MatchString(rule.Hostname()) || strings.Contains(rule.Path, "*") {
 				return Policy{}, fmt.Errorf("%q is neither a host (charts.example.com, *.example.com) nor a URL prefix (https://github.com/acme/)", Redact(entry))
 			}
@@ -59,6 +57,13 @@ func NewPolicy(entries []string) (Policy, error) {
 		}
 	}
 	return policy, nil
+}
+
+func parseRule(entry string) (*url.URL, error) {
+	if !strings.ContainsAny(entry, "/@") {
+		return &url.URL{Host: entry}, nil
+	}
+	return parse(entry)
 }
 
 // Redact removes what could be credentials from the URLs in text.
@@ -81,23 +86,40 @@ func parse(address string) (*url.URL, error) {
 	case !slices.Contains([]string{"https", "http", "ssh"}, parsed.Scheme):
 		return nil, errors.New("is not fetched; use an https, http or ssh URL")
 	}
-	// Any of these could make git, ssh or a server see another host or path than the one that was checked.
-	isOdd := func(segment string) bool { return segment == "." || strings.HasPrefix(segment, "..") }
-	if !hostForm.MatchString(parsed.Hostname()) || strings.HasPrefix(parsed.User.Username(), "-") || strings.ContainsAny(address, "\\# \t\r\n") ||
-		parsed.Scheme == "ssh" && strings.ContainsAny(address, "%?[") || strings.Contains(parsed.Path, `\`) ||
-		slices.ContainsFunc(strings.Split(parsed.Path, "/"), isOdd) {
+	if !isPlain(address, parsed) {
 		return nil, errors.New("is not a plain URL; write it with no .., # or white space")
 	}
 	return parsed, nil
 }
 
+// isPlain refuses what could make git, ssh or a server see another host or path than the one that was checked.
+func isPlain(address string, parsed *url.URL) bool {
+	switch {
+	case !hostForm.MatchString(parsed.Hostname()),
+		strings.HasPrefix(parsed.User.Username(), "-"),
+		strings.ContainsAny(address, "\\# \t\r\n"),
+		parsed.Scheme == "ssh" && strings.ContainsAny(address, "%?["),
+		strings.Contains(parsed.Path, `\`):
+		return false
+	}
+	for segment := range strings.SplitSeq(parsed.Path, "/") {
+		if segment == "." || strings.HasPrefix(segment, "..") {
+			return false
+		}
+	}
+	return true
+}
+
 func port(address *url.URL) string {
-	return cmp.Or(address.Port(), map[string]string{"https": "443", "http": "80", "ssh": "22"}[address.Scheme])
+	defaults := map[string]string{"https": "443", "http": "80", "ssh": "22"}
+	return cmp.Or(address.Port(), defaults[address.Scheme])
 }
 
 func matches(rule, address *url.URL) bool {
 	want, host := strings.ToLower(rule.Hostname()), strings.ToLower(address.Hostname())
-	if host != want && (!strings.HasPrefix(want, "*.") || !strings.HasSuffix(host, want[1:])) {
+	domain, isWildcard := strings.CutPrefix(want, "*.")
+	inDomain := isWildcard && strings.HasSuffix(host, "."+domain)
+	if host != want && !inDomain {
 		return false
 	}
 	if rule.Scheme == "" {
@@ -120,7 +142,8 @@ func (p Policy) check(address, repoURL string) (trusted bool, err error) {
 	}
 	for _, rule := range p.rules {
 		if matches(rule, parsed) {
-			allowed, trusted = true, trusted || rule.Scheme != ""
+			allowed = true
+			trusted = trusted || rule.Scheme != ""
 		}
 	}
 	switch {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	kernel "github.com/landlock-lsm/go-landlock/landlock/syscall"
@@ -44,9 +45,13 @@ func restrict(read []string, write landlock.FSRule) error {
 		rules = append(rules, writable(dir, false))
 	}
 	for _, path := range read {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		if info.IsDir() {
 			rules = append(rules, landlock.RODirs(path))
-		} else if err == nil {
+		} else {
 			rules = append(rules, landlock.ROFiles(path))
 		}
 	}
@@ -81,7 +86,8 @@ func ConfineWorker(dir, self string) error {
 		return nil
 	}
 	// Only a build with cgo needs the libraries.
-	libraries, _ := filepath.Glob("/lib*/ld-*")
-	more, _ := filepath.Glob("/lib*/*-linux-gnu/lib[cdpr]*.so*")
-	return restrict(append(append(libraries, more...), self, "/etc/ld.so.cache"), writable(dir, false))
+	loaders, _ := filepath.Glob("/lib*/ld-*")
+	libraries, _ := filepath.Glob("/lib*/*-linux-gnu/lib[cdpr]*.so*")
+	read := slices.Concat(loaders, libraries, []string{self, "/etc/ld.so.cache"})
+	return restrict(read, writable(dir, false))
 }

@@ -80,13 +80,18 @@ func unpack(tree *source.Tree, name, target string) error {
 		return errors.Join(err, os.WriteFile(target, data, 0o600))
 	}
 	children, err := tree.ReadDir(name)
-	err = errors.Join(err, os.MkdirAll(target, 0o700))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(target, 0o700); err != nil {
+		return err
+	}
 	for _, child := range children {
-		if err == nil {
-			err = unpack(tree, name+"/"+child, filepath.Join(target, child))
+		if err := unpack(tree, name+"/"+child, filepath.Join(target, child)); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // choose picks a version as helm does: the exact one, or else the highest in the range.
@@ -94,21 +99,40 @@ func (r Reference) choose(versions []string) (int, error) {
 	if at := slices.Index(versions, r.Version); at >= 0 {
 		return at, nil
 	}
-	wanted := r.Version
-	if wanted == "" {
-		wanted = map[bool]string{false: "*", true: ">0.0.0-0"}[r.Devel]
-	}
-	constraint, err := semver.NewConstraint(wanted)
-	best, at := (*semver.Version)(nil), -1
-	for i, text := range versions {
-		if version, invalid := semver.NewVersion(text); err == nil && invalid == nil && constraint.Check(version) && (best == nil || version.GreaterThan(best)) {
-			best, at = version, i
-		}
-	}
-	if at < 0 {
+	wanted := r.versionRange()
+	at, found := highest(versions, wanted)
+	if !found {
 		return 0, fmt.Errorf("its repository has no version %q of it; check the name and the version", wanted)
 	}
 	return at, nil
+}
+
+func (r Reference) versionRange() string {
+	switch {
+	case r.Version != "":
+		return r.Version
+	case r.Devel:
+		return ">0.0.0-0"
+	}
+	return "*"
+}
+
+func highest(versions []string, versionRange string) (at int, found bool) {
+	constraint, err := semver.NewConstraint(versionRange)
+	if err != nil {
+		return 0, false
+	}
+	var best *semver.Version
+	for i, text := range versions {
+		version, err := semver.NewVersion(text)
+		if err != nil || !constraint.Check(version) {
+			continue
+		}
+		if best == nil || version.GreaterThan(best) {
+			best, at = version, i
+		}
+	}
+	return at, best != nil
 }
 
 func (p Puller) fromRepository(chart Reference) ([]byte, error) {
@@ -133,7 +157,8 @@ func (p Puller) fromRepository(chart Reference) ([]byte, error) {
 	var versions, addresses []string
 	for _, entry := range index.Entries[chart.Name] {
 		if len(entry.URLs) > 0 {
-			versions, addresses = append(versions, entry.Version), append(addresses, entry.URLs[0])
+			versions = append(versions, entry.Version)
+			addresses = append(addresses, entry.URLs[0])
 		}
 	}
 	at, err := chart.choose(versions)
@@ -168,7 +193,11 @@ func (p Puller) fetchLayer(name string, chart Reference) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		at, err := chart.choose(strings.Fields(strings.ReplaceAll(strings.Join(tags, " "), "_", "+")))
+		var versions []string
+		for _, tag := range tags {
+			versions = append(versions, strings.ReplaceAll(tag, "_", "+"))
+		}
+		at, err := chart.choose(versions)
 		if err != nil {
 			return nil, err
 		}

@@ -53,7 +53,10 @@ func ToYAML(value any) (string, error) {
 
 func fromYAML(text string) (any, error) {
 	var value any
-	err := yaml.Unmarshal([]byte(text), &value, func(d *json.Decoder) *json.Decoder { d.UseNumber(); return d })
+	err := yaml.Unmarshal([]byte(text), &value, func(d *json.Decoder) *json.Decoder {
+		d.UseNumber()
+		return d
+	})
 	return native(value), err
 }
 

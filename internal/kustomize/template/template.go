@@ -46,21 +46,7 @@ func Run(config manifest.Object, input Input) (Output, error) {
 		return Output{}, fmt.Errorf("%s needs its Go template as text, as in template: |", name)
 	}
 	finder := &finder{resources: input.Resources}
-	functions := repeatableFunctions()
-	functions["getResource"] = finder.get
-	out := &boundedBuffer{max: input.Scope.MaxSize}
-	parsed, err := gotemplate.New("t").Option("missingkey=error").Funcs(functions).Parse(source)
-	own := newDollars(input.Scope, source)
-	if err == nil {
-		err = own.hide(parsed)
-	}
-	if err == nil {
-		err = parsed.Execute(out, data(input.Scope.Variables))
-	}
-	output := Output{Resources: finder.given}
-	if err == nil {
-		output.Text, err = own.restore(out.Bytes())
-	}
+	text, err := execute(source, input.Scope, finder)
 	if err != nil {
 		message := errorPlace.ReplaceAllString(err.Error(), "line $1: ")
 		if strings.Contains(message, "no entry for key") {
@@ -68,10 +54,29 @@ func Run(config manifest.Object, input Input) (Output, error) {
 		}
 		return Output{}, errors.New(name + ", " + message)
 	}
+	output := Output{Text: text, Resources: finder.given}
 	for _, match := range envField.FindAllStringSubmatch(source, -1) {
 		output.Variables = append(output.Variables, placeholder.EnvPrefix+match[1])
 	}
 	return output, nil
+}
+
+func execute(source string, scope placeholder.Scope, finder *finder) ([]byte, error) {
+	functions := repeatableFunctions()
+	functions["getResource"] = finder.get
+	parsed, err := gotemplate.New("t").Option("missingkey=error").Funcs(functions).Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	own := newDollars(scope, source)
+	if err := own.hide(parsed); err != nil {
+		return nil, err
+	}
+	out := &boundedBuffer{max: scope.MaxSize}
+	if err := parsed.Execute(out, data(scope.Variables)); err != nil {
+		return nil, err
+	}
+	return own.restore(out.Bytes())
 }
 
 func data(variables map[string]string) map[string]any {
@@ -87,7 +92,9 @@ func data(variables map[string]string) map[string]any {
 		"repoURL": application.VarRepoURL, "path": application.VarSourcePath, "targetRevision": application.VarTargetRevision,
 	} {
 		if value, set := variables[name]; set {
-			app[key], app[strings.ToUpper(key[:1])+key[1:]] = value, value
+			capitalised := strings.ToUpper(key[:1]) + key[1:]
+			app[key] = value
+			app[capitalised] = value
 		}
 	}
 	return map[string]any{"Env": env, "App": app}

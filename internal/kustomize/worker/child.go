@@ -25,7 +25,7 @@ const (
 	warmArgument = "warm"
 	logPrefix    = "kustomize: "
 	maxStack     = 128 << 20
-	// Kustomize makes garbage fast and keeps little, so collecting less often saves much of a build's time.
+	// Kustomize makes garbage fast and holds little, so collecting less often saves much of a build's time.
 	collectorPercent = 400
 	idleTime         = 2 * time.Second
 )
@@ -53,9 +53,11 @@ func Serve(args []string) error {
 	idle := time.AfterFunc(idleTime, debug.FreeOSMemory)
 	for {
 		var job kustomize.Job
-		if err := server.Decode(&job); errors.Is(err, io.EOF) {
+		err := server.Decode(&job)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		idle.Stop()
@@ -82,12 +84,14 @@ func prepare(dir string) error {
 	for _, name := range []string{kustomize.ShimGit, kustomize.ShimHelm, kustomize.ShimHook} {
 		errs = append(errs, os.Symlink(self, filepath.Join(bin, name)))
 	}
-	return errors.Join(append(errs, sandbox.ConfineWorker(dir, self))...)
+	errs = append(errs, sandbox.ConfineWorker(dir, self))
+	return errors.Join(errs...)
 }
 
 // endWithParent stops a build that nobody waits for any more.
 func endWithParent() {
-	for first := os.Getppid(); os.Getppid() == first; {
+	first := os.Getppid()
+	for os.Getppid() == first {
 		time.Sleep(time.Second)
 	}
 	_ = syscall.Kill(0, syscall.SIGKILL)

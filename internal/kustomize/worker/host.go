@@ -37,7 +37,7 @@ func (h Host) answer(ctx context.Context, question call) reply {
 	case verbRun:
 		h.Flight.RanProgram()
 		answer.Data, err = h.Session.Run(ctx, *question.Program)
-	default:
+	case verbUncacheable:
 		h.Flight.Abandon(question.Reason)
 	}
 	answer.Failure = newFailure(err)

@@ -64,8 +64,10 @@ func newFailure(err error) *failure {
 		return nil
 	}
 	f := &failure{
-		Message: err.Error(),
-		Missing: errors.Is(err, source.ErrMissing), Outside: errors.Is(err, source.ErrOutside), NoProgram: errors.Is(err, external.ErrNoProgram),
+		Message:   err.Error(),
+		Missing:   errors.Is(err, source.ErrMissing),
+		Outside:   errors.Is(err, source.ErrOutside),
+		NoProgram: errors.Is(err, external.ErrNoProgram),
 	}
 	f.Limit, _ = errors.AsType[*limit.Error](err)
 	f.Variables, _ = errors.AsType[*fill.MissingError](err)

@@ -21,8 +21,9 @@ func answerShims(builder *kustomize.Builder) error {
 	if err != nil {
 		return err
 	}
-	syscall.CloseOnExec(pair[0])
-	socket := os.NewFile(uintptr(pair[0]), "shims")
+	workerEnd, shimEnd := pair[0], pair[1]
+	syscall.CloseOnExec(workerEnd)
+	socket := os.NewFile(uintptr(workerEnd), "shims")
 	go func() {
 		for {
 			// Each shim starts a stream of its own.
@@ -37,7 +38,7 @@ func answerShims(builder *kustomize.Builder) error {
 			}
 		}
 	}()
-	return errors.Join(os.Setenv(process.RoleVariable, process.RoleShim), os.Setenv(shimSocketVariable, strconv.Itoa(pair[1])))
+	return errors.Join(os.Setenv(process.RoleVariable, process.RoleShim), os.Setenv(shimSocketVariable, strconv.Itoa(shimEnd)))
 }
 
 // Shim is a shim's life. Args is its whole command line.
@@ -46,13 +47,15 @@ func Shim(args []string) error {
 	if err != nil {
 		return err
 	}
-	question := kustomize.ShimCall{Name: filepath.Base(args[0]), Args: args[1:]}
-	if question.Dir, err = syscall.Getwd(); err != nil {
+	dir, err := syscall.Getwd()
+	if err != nil {
 		return err
 	}
-	if question.Stdin, err = io.ReadAll(os.Stdin); err != nil {
+	stdin, err := io.ReadAll(os.Stdin)
+	if err != nil {
 		return err
 	}
+	question := kustomize.ShimCall{Name: filepath.Base(args[0]), Args: args[1:], Dir: dir, Stdin: stdin}
 	socket := os.NewFile(uintptr(descriptor), "worker")
 	worker := newChannel(socket, socket)
 	var answer reply

@@ -34,12 +34,12 @@ type Worker struct {
 	unfit   bool
 }
 
-// words keeps what a worker says before its stack traces could push it out.
+// words holds what a worker says before its stack traces could push it out.
 type words struct{ process.Tail }
 
 func (w *words) Write(data []byte) (int, error) {
 	for _, line := range lastWords.FindAll(data, -1) {
-		_, _ = w.Tail.Write(append(line[:len(line):len(line)], '\n'))
+		_, _ = w.Tail.Write([]byte(string(line) + "\n"))
 	}
 	return len(data), nil
 }
@@ -81,7 +81,9 @@ func (w *Worker) start(warm bool) (err error) {
 	defer stdout.Close()
 	w.pipes = append(w.pipes, calls)
 	w.channel = newChannel(calls, jobs)
-	w.cmd.Stdin, w.cmd.Stdout, w.cmd.Stderr = stdin, stdout, w.stderr
+	w.cmd.Stdin = stdin
+	w.cmd.Stdout = stdout
+	w.cmd.Stderr = w.stderr
 	w.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return w.cmd.Start()
 }
@@ -137,7 +139,8 @@ func (w *Worker) Build(ctx context.Context, job kustomize.Job, host Host) (kusto
 	w.stderr.Take()
 
 	done, err := w.converse(ctx, job, host)
-	w.unfit = !stopKilling() || err != nil || done.Tainted
+	killed := !stopKilling()
+	w.unfit = killed || err != nil || done.Tainted
 	if err == nil && ctx.Err() == nil {
 		return *done.Result, done.Failure.asError()
 	}
@@ -145,8 +148,10 @@ func (w *Worker) Build(ctx context.Context, job kustomize.Job, host Host) (kusto
 		return kustomize.Result{}, host.Session.Explain(cause)
 	}
 	w.kill()
-	if said := lastWords.FindAllStringSubmatch(w.stderr.Take(), -1); len(said) > 0 && w.cmd.ProcessState.Exited() {
-		return kustomize.Result{}, fmt.Errorf("%w on this input: %s; run kustomize build on it to find the file", ErrCrashed, manifest.Shorten(said[len(said)-1][1], 300))
+	said := lastWords.FindAllStringSubmatch(w.stderr.Take(), -1)
+	if len(said) > 0 && w.cmd.ProcessState.Exited() {
+		last := said[len(said)-1]
+		return kustomize.Result{}, fmt.Errorf("%w on this input: %s; run kustomize build on it to find the file", ErrCrashed, manifest.Shorten(last[1], 300))
 	}
 	return kustomize.Result{}, fmt.Errorf("%w (%s); if the container ran out of memory, raise its limit, and otherwise refresh", ErrCrashed, w.cmd.ProcessState)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
@@ -29,11 +30,14 @@ func Read(path string) ([]Variable, error) {
 		return nil, err
 	}
 	var variables []Variable
-	for text := string(data); ; {
-		if text = strings.TrimSpace(text); text == "" {
+	text := strings.TrimRightFunc(string(data), unicode.IsSpace)
+	lastLine := 1 + strings.Count(text, "\n")
+	for {
+		text = strings.TrimLeftFunc(text, unicode.IsSpace)
+		if text == "" {
 			return variables, nil
 		}
-		line := 1 + strings.Count(strings.TrimRight(string(data), " \t\n"), "\n") - strings.Count(text, "\n")
+		line := lastLine - strings.Count(text, "\n")
 		if text[0] == '#' {
 			_, text, _ = strings.Cut(text, "\n")
 			continue
@@ -42,17 +46,20 @@ func Read(path string) ([]Variable, error) {
 		if start == nil {
 			return nil, fmt.Errorf("%s:%d: write NAME=VALUE, or start the line with # for a comment", path, line)
 		}
+		name := start[1]
 		value, rest, closed := readValue(text[len(start[0]):])
 		if !closed {
-			return nil, fmt.Errorf("%s:%d: the quote that starts the value of %s does not end it; close it, with only a # comment after", path, line, start[1])
+			return nil, fmt.Errorf("%s:%d: the quote that starts the value of %s does not end it; close it, with only a # comment after", path, line, name)
 		}
-		variables, text = append(variables, Variable{start[1], value, line}), rest
+		variables = append(variables, Variable{Name: name, Value: value, Line: line})
+		text = rest
 	}
 }
 
 func readValue(text string) (value, rest string, closed bool) {
 	if match := doubleQuoted.FindStringSubmatch(text); match != nil {
-		return strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\"`, `"`, `\\`, `\`, `\$`, "$").Replace(match[1]), text[len(match[0]):], true
+		escapes := strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\"`, `"`, `\\`, `\`, `\$`, "$")
+		return escapes.Replace(match[1]), text[len(match[0]):], true
 	}
 	if match := singleQuoted.FindStringSubmatch(text); match != nil {
 		return strings.ReplaceAll(match[1], `'\''`, "'"), text[len(match[0]):], true

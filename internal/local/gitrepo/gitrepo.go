@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -37,7 +38,9 @@ type Repository struct {
 func (r Repository) git(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stderr = r.Dir, r.Env, &stderr
+	cmd.Dir = r.Dir
+	cmd.Env = r.Env
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
@@ -75,7 +78,8 @@ func (r Repository) Subject(ctx context.Context) string {
 func (r Repository) Remotes(ctx context.Context) []string {
 	var addresses []string
 	for line := range strings.Lines(r.ask(ctx, "config", "--get-regexp", `^remote\..*\.url$`)) {
-		if key, address, _ := strings.Cut(strings.TrimSpace(line), " "); key == "remote.origin.url" {
+		key, address, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if key == "remote.origin.url" {
 			addresses = append([]string{address}, addresses...)
 		} else {
 			addresses = append(addresses, address)
@@ -95,12 +99,13 @@ func (r Repository) Export(ctx context.Context, revision, spare string) (string,
 		return "", fmt.Errorf("%q is no commit in this checkout; fetch it first (a shallow clone may lack it)", revision)
 	}
 	files := filepath.Join(spare, "files")
-	exporter := Repository{r.ask(ctx, "rev-parse", "--show-toplevel"), append(r.Env[:len(r.Env):len(r.Env)], "GIT_INDEX_FILE="+filepath.Join(spare, "index"))}
-	_, err := exporter.git(ctx, "read-tree", "--no-sparse-checkout", commit)
-	if err == nil {
-		_, err = exporter.git(ctx, "checkout-index", "--all", "--prefix="+files+"/")
+	// An index of its own leaves the user's alone.
+	ownIndex := "GIT_INDEX_FILE=" + filepath.Join(spare, "index")
+	exporter := Repository{Dir: r.ask(ctx, "rev-parse", "--show-toplevel"), Env: append(slices.Clone(r.Env), ownIndex)}
+	if _, err := exporter.git(ctx, "read-tree", "--no-sparse-checkout", commit); err != nil {
+		return "", err
 	}
-	if err != nil {
+	if _, err := exporter.git(ctx, "checkout-index", "--all", "--prefix="+files+"/"); err != nil {
 		return "", err
 	}
 	dir := filepath.Join(files, r.ask(ctx, "rev-parse", "--show-prefix"))

@@ -46,10 +46,11 @@ func Builtin() *Table {
 	for line := range strings.Lines(builtin) {
 		switch words := strings.Fields(line); words[0] {
 		case "kind":
-			found := kind{node: resolve(words[4]), clusterScoped: words[3] == "Cluster"}
-			table.add(words[1], words[2], found)
-			if _, taken := table.kinds[words[2]]; !taken {
-				table.kinds[words[2]] = found
+			apiVersion, name, scope, ref := words[1], words[2], words[3], words[4]
+			found := kind{node: resolve(ref), clusterScoped: scope == "Cluster"}
+			table.add(apiVersion, name, found)
+			if _, taken := table.kinds[name]; !taken {
+				table.kinds[name] = found
 			}
 		case "type":
 			node := resolve(words[1])
@@ -65,10 +66,13 @@ func Builtin() *Table {
 
 func (t *Table) add(apiVersion, name string, found kind) {
 	t.kinds[apiVersion+" "+name] = found
-	if _, taken := t.kinds[Group(apiVersion)+"/ "+name]; !taken {
-		t.kinds[Group(apiVersion)+"/ "+name] = found
+	key := anyVersionKey(apiVersion, name)
+	if _, taken := t.kinds[key]; !taken {
+		t.kinds[key] = found
 	}
 }
+
+func anyVersionKey(apiVersion, name string) string { return Group(apiVersion) + "/ " + name }
 
 func (t *Table) find(apiVersion, name string) (kind, bool) {
 	if apiVersion == "" {
@@ -77,7 +81,7 @@ func (t *Table) find(apiVersion, name string) (kind, bool) {
 	}
 	found, known := t.kinds[apiVersion+" "+name]
 	if !known {
-		found, known = t.kinds[Group(apiVersion)+"/ "+name]
+		found, known = t.kinds[anyVersionKey(apiVersion, name)]
 	}
 	return found, known
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // How far around a name its meaning is looked for.
-const context = 256
+const contextLength = 256
 
 // Match is a run of labels in a text, such as shop.example.com, *.example.com or web.
 type Match struct {
@@ -29,7 +29,9 @@ func Names(text string) iter.Seq[Match] {
 				at++
 				continue
 			}
-			found := Match{Name: text[at:end], Before: text[max(0, at-context):at], After: text[end:min(len(text), end+context)], start: at}
+			before := text[max(0, at-contextLength):at]
+			after := text[end:min(len(text), end+contextLength)]
+			found := Match{Name: text[at:end], Before: before, After: after, start: at}
 			if !yield(found) {
 				return
 			}

@@ -46,7 +46,8 @@ func (t Texts) Redact(message string) string {
 	for _, form := range slices.Compact(found) {
 		pairs = append(pairs, form, "***")
 	}
-	return parserQuotes.ReplaceAllString(strings.NewReplacer(pairs...).Replace(message), "$1$2")
+	message = strings.NewReplacer(pairs...).Replace(message)
+	return parserQuotes.ReplaceAllString(message, "$1$2")
 }
 
 // forms lists the ways in which a program might quote text.

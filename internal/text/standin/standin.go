@@ -65,7 +65,7 @@ func (f Family) Base64Finder() func(text string) bool {
 	for offset := range 3 {
 		// Only whole groups of three bytes encode the same whatever stands around them.
 		groups := f.Prefix[offset:]
-		groups = groups[:len(groups)/3*3]
+		groups = groups[:len(groups)-len(groups)%3]
 		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(groups)))
 	}
 	return func(text string) bool {

@@ -89,5 +89,9 @@ func ConfineWorker(dir, self string) error {
 	loaders, _ := filepath.Glob("/lib*/ld-*")
 	libraries, _ := filepath.Glob("/lib*/*-linux-gnu/lib[cdpr]*.so*")
 	read := slices.Concat(loaders, libraries, []string{self, "/etc/ld.so.cache"})
+	if len(process.ReportDirs()) > 0 {
+		// A shim starts confined, and the race detector reads GORACE from /proc/self/environ.
+		read = append(read, "/proc")
+	}
 	return restrict(read, writable(dir, false))
 }

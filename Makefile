@@ -67,10 +67,12 @@ soak-race:
 
 # Generated code and the tools in hack/ are left out of the report.
 cover:
+	hack/tools.sh kustomize helm sshd python3-yaml
+	go mod download
 	rm -rf coverage
 	mkdir -p coverage/counters
 	go test -count=1 -covermode=atomic $$(go list ./... | grep -v /acceptance$$) -args -test.gocoverdir="$(CURDIR)/coverage/counters"
-	go test -count=1 -timeout 30m ./internal/acceptance -binary-cover "$(CURDIR)/coverage/counters"
+	go test -count=1 -timeout 30m -tags tools ./internal/acceptance -binary-cover "$(CURDIR)/coverage/counters"
 	packages=$$(go list ./... | grep -Ev '/hack/|pb$$' | paste -sd, -); \
 	  go tool covdata textfmt -i coverage/counters -pkg "$$packages" -o coverage/profile.txt; \
 	  go tool covdata percent -i coverage/counters -pkg "$$packages"

@@ -49,7 +49,8 @@ func (c Call) String() string { return string(c.Kind) + " " + c.Path }
 
 // Run runs a program to its end and returns what it printed.
 func (s *Session) Run(ctx context.Context, call Call) ([]byte, error) {
-	defer s.doing(ctx, call.String())()
+	done := s.doing(ctx, call.String())
+	defer done()
 	out, err := s.run(ctx, call)
 	if err != nil {
 		return out, fmt.Errorf("%s: %w", call, err)
@@ -59,7 +60,8 @@ func (s *Session) Run(ctx context.Context, call Call) ([]byte, error) {
 
 // confined decides whether a program gets the sandbox. Only a repository's own code is refused for want of one.
 func (s *Session) confined(kind Kind) (bool, error) {
-	unavailable, fromRepository := sandbox.Check(), kind == Function || kind == Plugin
+	unavailable := sandbox.Check()
+	fromRepository := kind == Function || kind == Plugin
 	switch {
 	case fromRepository && s.Exec == Off:
 		return false, errors.New("functions are turned off here by --exec=off; remove it from the kustomization, or ask the operator")
@@ -118,7 +120,7 @@ func (s *Session) prepare(call Call, home string, confined bool) (program sandbo
 	program = sandbox.Program{Args: call.Args, Write: home, MaxFileSize: uint64(s.Limits.UnpackedSize), MaxABI: s.LandlockABI}
 	env := application.Env{"PATH": s.Environ["PATH"], "HOME": home, "TMPDIR": home}
 	switch {
-	case call.Kind == Helm:
+	case call.Kind == Helm: // Helm gets nothing more.
 	case confined:
 		env = env.With(s.visibleEnv())
 	default:
@@ -137,7 +139,8 @@ func (s *Session) prepare(call Call, home string, confined bool) (program sandbo
 		return program, "", err
 	}
 	program.Env = env.With(application.ParseEnv(call.Env)).List()
-	program.Read = slices.Concat(program.Read, sandbox.SystemPaths(s.Environ["PATH"], s.Scratch, s.Environ["HOME"]), s.ExecRead, []string{s.workspace, s.checkout})
+	system := sandbox.SystemPaths(s.Environ["PATH"], s.Scratch, s.sidecarHome())
+	program.Read = slices.Concat(program.Read, system, s.ExecRead, []string{s.workspace, s.checkout})
 	s.allowReading(&program, program.Path)
 	return program, dir, nil
 }
@@ -174,10 +177,23 @@ func (s *Session) preparePlugin(call Call, dir string, program *sandbox.Program,
 // allowReading opens a path in the image, unless that would show other renders' files or the sidecar's home.
 func (s *Session) allowReading(program *sandbox.Program, path string) {
 	resolved, err := filepath.EvalSymlinks(path)
-	holds := func(dir, inner string) bool { return strings.HasPrefix(inner+"/", strings.TrimSuffix(dir, "/")+"/") }
-	if err == nil && !holds(s.Scratch, resolved) && !holds(resolved, s.Scratch) && !holds(resolved, s.Environ["HOME"]) {
-		program.Read = append(program.Read, resolved)
+	if err != nil || holds(s.Scratch, resolved) || holds(resolved, s.Scratch) || holds(resolved, s.sidecarHome()) {
+		return
 	}
+	program.Read = append(program.Read, resolved)
+}
+
+func holds(dir, inner string) bool {
+	return strings.HasPrefix(inner+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+// sidecarHome returns HOME with its links resolved, as are the paths that it is compared with.
+func (s *Session) sidecarHome() string {
+	resolved, err := filepath.EvalSymlinks(s.Environ["HOME"])
+	if err != nil {
+		return s.Environ["HOME"]
+	}
+	return resolved
 }
 
 func (s *Session) visibleEnv() application.Env {

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	kernel "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 )
 
 // From this ABI on, Landlock keeps signals inside the sandbox.
@@ -38,10 +41,17 @@ func writable(dir string, run bool) landlock.FSRule {
 
 func restrict(read []string, write landlock.FSRule) error {
 	rules := []landlock.Rule{write, landlock.RWFiles(os.DevNull)}
+	for _, dir := range process.ReportDirs() {
+		rules = append(rules, writable(dir, false))
+	}
 	for _, path := range read {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		if info.IsDir() {
 			rules = append(rules, landlock.RODirs(path))
-		} else if err == nil {
+		} else {
 			rules = append(rules, landlock.ROFiles(path))
 		}
 	}
@@ -76,7 +86,12 @@ func ConfineWorker(dir, self string) error {
 		return nil
 	}
 	// Only a build with cgo needs the libraries.
-	libraries, _ := filepath.Glob("/lib*/ld-*")
-	more, _ := filepath.Glob("/lib*/*-linux-gnu/lib[cdpr]*.so*")
-	return restrict(append(append(libraries, more...), self, "/etc/ld.so.cache"), writable(dir, false))
+	loaders, _ := filepath.Glob("/lib*/ld-*")
+	libraries, _ := filepath.Glob("/lib*/*-linux-gnu/lib[cdpr]*.so*")
+	read := slices.Concat(loaders, libraries, []string{self, "/etc/ld.so.cache"})
+	if len(process.ReportDirs()) > 0 {
+		// A shim starts confined, and the race detector reads GORACE from /proc/self/environ.
+		read = append(read, "/proc")
+	}
+	return restrict(read, writable(dir, false))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
 	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
@@ -24,7 +25,7 @@ const (
 	warmArgument = "warm"
 	logPrefix    = "kustomize: "
 	maxStack     = 128 << 20
-	// Kustomize makes garbage fast and keeps little, so collecting less often saves much of a build's time.
+	// Kustomize makes garbage fast and holds little, so collecting less often saves much of a build's time.
 	collectorPercent = 400
 	idleTime         = 2 * time.Second
 )
@@ -52,14 +53,20 @@ func Serve(args []string) error {
 	idle := time.AfterFunc(idleTime, debug.FreeOSMemory)
 	for {
 		var job kustomize.Job
-		if err := server.Decode(&job); errors.Is(err, io.EOF) {
+		err := server.Decode(&job)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		idle.Stop()
 		debug.SetMemoryLimit(int64(job.Limits.Memory) * 3 / 4)
 		result, err := builder.Run(job)
+		// Once the server has the result, it may kill this process.
+		if err := process.SaveCoverage(); err != nil {
+			return err
+		}
 		if err := server.Encode(call{Result: &result, Failure: newFailure(err), Tainted: builder.Tainted()}); err != nil {
 			return err
 		}
@@ -77,12 +84,14 @@ func prepare(dir string) error {
 	for _, name := range []string{kustomize.ShimGit, kustomize.ShimHelm, kustomize.ShimHook} {
 		errs = append(errs, os.Symlink(self, filepath.Join(bin, name)))
 	}
-	return errors.Join(append(errs, sandbox.ConfineWorker(dir, self))...)
+	errs = append(errs, sandbox.ConfineWorker(dir, self))
+	return errors.Join(errs...)
 }
 
 // endWithParent stops a build that nobody waits for any more.
 func endWithParent() {
-	for first := os.Getppid(); os.Getppid() == first; {
+	first := os.Getppid()
+	for os.Getppid() == first {
 		time.Sleep(time.Second)
 	}
 	_ = syscall.Kill(0, syscall.SIGKILL)

@@ -29,7 +29,6 @@ lint:
 	for module in $(MODULES); do \
 	  (cd $$module && go mod tidy -diff && go vet -tags tools ./... && golangci-lint run --config "$(CURDIR)/.golangci.yml"); \
 	done
-	cd test/argocd3 && go mod tidy -diff
 	shellcheck .ci/run hack/*.sh
 	actionlint
 	ruff check examples && ruff format --check examples

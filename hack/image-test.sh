@@ -66,7 +66,7 @@ for target in default tools; do
 done
 # These stand in for Argo CD's own image, which needs the same git and user.
 for version in v2 v3; do
-  make_image "argocd:$version" localhost/kustomize-preview:default "$TOOLS/bin/argocd-$version" /usr/local/bin/argocd
+  make_image "argocd:$version" localhost/kustomize-preview:default "$(realpath "$(command -v "argocd-$version")")" /usr/local/bin/argocd
 done
 
 cd test && go test -count=1 -run '^TestImage' ./e2e

@@ -4,6 +4,7 @@ set -euo pipefail
 
 : "${TOOLS:?run this through make, which sets TOOLS}"
 root=$(cd "$(dirname "$0")/.." && pwd)
+program=
 mkdir -p "$TOOLS/bin"
 
 fail() {
@@ -11,18 +12,20 @@ fail() {
   exit 1
 }
 
+# from_conda TOOL PACKAGE... Set $program if the package has another name for the tool.
 from_conda() {
   local tool=$1 prefix="$TOOLS/${2/=/-}"
+  local file=$prefix/bin/${program:-$tool}
   shift
   # A link of our own is renewed, so that a new pin takes effect.
   if found=$(command -v "$tool") && [[ $found != "$TOOLS"/* ]] && "$tool" --help >/dev/null 2>&1; then
     return
   fi
-  if [[ ! -x $prefix/bin/$tool ]]; then
+  if [[ ! -x $file ]]; then
     command -v micromamba >/dev/null || fail "$tool is not on PATH; install it, or install micromamba and this script will"
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
   fi
-  ln -sf "$prefix/bin/$tool" "$TOOLS/bin/$tool"
+  ln -sf "$file" "$TOOLS/bin/$tool"
 }
 
 from_debian() {
@@ -35,14 +38,20 @@ from_debian() {
 }
 
 # Go rebuilds it only when the pin in the module has changed.
-argocd() {
-  (cd "$root/$2" && CGO_ENABLED=0 go build -o "$TOOLS/bin/argocd-$1" "github.com/argoproj/argo-cd/$1/cmd")
+argocd_v2() {
+  (cd "$root/test" && CGO_ENABLED=0 go build -o "$TOOLS/bin/argocd-v2" github.com/argoproj/argo-cd/v2/cmd)
+}
+
+# From 3.3 on, Argo CD does not compile as a dependency. Its module is fetched only for the manifests.
+argocd_v3() {
+  program=argocd from_conda argocd-v3 "argocd-cli=$1"
+  (cd "$root/test" && go mod download "github.com/argoproj/argo-cd/v3@v$1")
 }
 
 for tool in "$@"; do
   case $tool in
-  argocd-v2) argocd v2 test ;;
-  argocd-v3) argocd v3 test/argocd3 ;;
+  argocd-v2) argocd_v2 ;;
+  argocd-v3) argocd_v3 3.4.3 ;;
   actionlint) from_conda "$tool" actionlint=1.7.12 ;;
   etcd) from_conda "$tool" etcd=3.4.16 ;;
   golangci-lint) from_conda "$tool" golangci-lint=2.12.2 ;;

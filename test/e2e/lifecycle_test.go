@@ -33,8 +33,11 @@ func newWorld(t *testing.T, version stack.Version, sidecarFlags ...string) *worl
 	w.shop.Serve()
 	w.sidecar = w.server.StartSidecar(t, sidecarFlags...)
 	w.StartControllers(t, version)
-	// These versions have no name on a project's entries.
-	project := strings.Replace(stack.ReadFile(t, "examples/shop/project.yaml"), `, name: "shop-pr-*"`, "", 1)
+	project := stack.ReadFile(t, "examples/shop/project.yaml")
+	if version == "v2" {
+		// Before 3.3, a project's entries have no name.
+		project = strings.Replace(project, `, name: "shop-pr-*"`, "", 1)
+	}
 	w.Apply(t, w.local(project))
 	return w
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
@@ -21,7 +22,7 @@ const (
 // PluginName is how an Application names the sidecar.
 const PluginName = "kustomize-preview"
 
-// Version is a major version of Argo CD: v2 or v3. The modules in test pin each.
+// Version is a major version of Argo CD: v2 or v3. This module pins v2, and hack/tools.sh pins v3.
 type Version string
 
 // Versions lists those that are tested.
@@ -32,8 +33,19 @@ func (v Version) Binary() string { return "argocd-" + string(v) }
 
 // Manifests returns the directory of its install manifests.
 func (v Version) Manifests(t T) string {
-	module := filepath.Join(Root(), map[Version]string{"v2": "test", "v3": "test/argocd3"}[v])
-	return filepath.Join(Run(t, module, "go", "list", "-m", "-f", "{{.Dir}}", "github.com/argoproj/argo-cd/"+string(v)), "manifests")
+	module := "github.com/argoproj/argo-cd/" + string(v)
+	if v == "v3" {
+		module += "@" + v.release(t)
+	}
+	dir := Run(t, filepath.Join(Root(), "test"), "env", "GOPROXY=off", "go", "list", "-m", "-f", "{{.Dir}}", module)
+	return filepath.Join(dir, "manifests")
+}
+
+// release asks the program, so that the manifests cannot be those of another release.
+func (v Version) release(t T) string {
+	printed := Run(t, "", "env", "HOME="+TempDir(t), "ARGOCD_BINARY_NAME=argocd", v.Binary(), "version", "--client", "--short")
+	release, _, _ := strings.Cut(strings.TrimPrefix(printed, "argocd: "), "+")
+	return release
 }
 
 // RepoServer is a running argocd-repo-server.

@@ -11,78 +11,12 @@ import (
 	"testing"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kustomize-preview/kustomize-preview/test/stack"
 )
 
 const overlay = "examples/shop/preview/kustomization.yaml"
-
-// world is everything running at once.
-type world struct {
-	*stack.Cluster
-	server  *stack.RepoServer
-	sidecar *stack.Process
-	github  *stack.GitHub
-	shop    *stack.Repository
-}
-
-func newWorld(t *testing.T, version stack.Version, sidecarFlags ...string) *world {
-	w := &world{Cluster: stack.StartCluster(t), server: stack.StartRepoServer(t, version), github: stack.StartGitHub(t), shop: stack.NewShop(t)}
-	w.shop.Serve()
-	w.sidecar = w.server.StartSidecar(t, sidecarFlags...)
-	w.StartControllers(t, version)
-	project := stack.ReadFile(t, "examples/shop/project.yaml")
-	if version == "v2" {
-		// Before 3.3, a project's entries have no name.
-		project = strings.Replace(project, `, name: "shop-pr-*"`, "", 1)
-	}
-	w.Apply(t, w.local(project))
-	return w
-}
-
-// local points a file's URLs at this world.
-func (w *world) local(text string) string {
-	return strings.NewReplacer("https://git.example.com/acme/shop.git", w.shop.URL, "requeueAfterSeconds: 180", "requeueAfterSeconds: 2",
-		"        owner: acme\n", "        owner: acme\n        api: "+stack.GitHubAPI+"\n").Replace(text)
-}
-
-func (w *world) open(number int, branch, title string) stack.PullRequest {
-	w.shop.Git("checkout", "-q", "-b", branch, "main")
-	return stack.PullRequest{Number: number, Branch: branch, Title: title, SHA: w.shop.Commit(map[string]string{"NOTES": branch})}
-}
-
-func (w *world) push(pull *stack.PullRequest, files map[string]string) {
-	w.shop.Git("checkout", "-q", pull.Branch)
-	pull.SHA = w.shop.Commit(files)
-}
-
-func (w *world) await(t *testing.T, name, what string, holds func(v1alpha1.Application) bool) (app v1alpha1.Application) {
-	t.Helper()
-	stack.Eventually(t, name+" "+what, func() error {
-		object, err := w.Get("Application.argoproj.io", "argocd", name)
-		if err != nil {
-			return err
-		}
-		app = v1alpha1.Application{}
-		text, err := object.MarshalJSON()
-		if stack.Must(t, err); json.Unmarshal(text, &app) != nil || !holds(app) {
-			return fmt.Errorf("it is %s at %s: %v %v", app.Status.Sync.Status, app.Status.Sync.Revision, app.Status.Conditions, app.Status.OperationState)
-		}
-		return nil
-	})
-	return app
-}
-
-// There is no kubelet, so nothing gets healthy.
-func (w *world) awaitSync(t *testing.T, name, sha string) {
-	t.Helper()
-	w.await(t, name, "to sync", func(app v1alpha1.Application) bool {
-		status := app.Status
-		return status.Sync.Status == "Synced" && status.Sync.Revision == sha && status.OperationState != nil && status.OperationState.Phase == "Succeeded"
-	})
-}
 
 // contents returns a namespace's resources as they were applied.
 func (w *world) contents(t *testing.T, namespace string) string {
@@ -159,15 +93,7 @@ func TestAPreviewsWholeLife(t *testing.T) {
 		w.awaitSync(t, "shop-pr-2", awkward.SHA)
 
 		t.Log("closing removes the preview and its namespace")
-		w.github.SetOpen(plain)
-		for _, kind := range []string{"Namespace", "Application.argoproj.io"} {
-			stack.Eventually(t, kind+" to go", func() error {
-				if _, err := w.Get(kind, "argocd", "shop-pr-2"); !apierrors.IsNotFound(err) {
-					return fmt.Errorf("it is still there: %w", err)
-				}
-				return nil
-			})
-		}
+		w.closePull(t, awkward, "shop-pr-2")
 		if left, other := w.contents(t, "shop-pr-2"), w.contents(t, "shop-pr-1"); left != "" || other != untouched {
 			t.Errorf("left behind: %s\nthe other preview was:\n%s\nand is:\n%s", left, untouched, other)
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 )
 
@@ -40,6 +41,13 @@ func (g *GitHub) SetOpen(pulls ...PullRequest) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	g.open = append([]PullRequest{}, pulls...)
+}
+
+// Close closes one pull request.
+func (g *GitHub) Close(number int) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.open = slices.DeleteFunc(g.open, func(pull PullRequest) bool { return pull.Number == number })
 }
 
 func (g *GitHub) list(out http.ResponseWriter, _ *http.Request) {

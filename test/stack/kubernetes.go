@@ -24,16 +24,24 @@ const kubeconfig = `apiVersion: v1
 kind: Config
 current-context: test
 clusters: [{name: test, cluster: {server: "https://127.0.0.1:6443", certificate-authority: %s/tls.crt}}]
-users: [{name: test, user: {token: dummy}}]
+users: [{name: test, user: {token: %s}}]
 contexts: [{name: test, context: {cluster: test, user: test, namespace: argocd}}]
+`
+
+// Admission policies know Argo CD by the name of its service account.
+const tokens = `dummy,admin,admin,system:masters
+dummy-argocd,system:serviceaccount:argocd:argocd-application-controller,argocd,system:masters
 `
 
 // Cluster is a control plane with no nodes.
 type Cluster struct {
 	Kubeconfig string
+	// ArgoCDKubeconfig is the one that Argo CD's controllers use.
+	ArgoCDKubeconfig string
 	// Warnings are those that the API server has sent.
 	Warnings []string
 	client   *dynamic.DynamicClient
+	lookup   *discovery.DiscoveryClient
 	mapper   *restmapper.DeferredDiscoveryRESTMapper
 }
 
@@ -49,7 +57,7 @@ func StartCluster(t T) *Cluster {
 	Must(t, err)
 	WriteFiles(t, dir, map[string]string{
 		"tls.crt": string(certificate), "tls.key": string(key), "account.key": string(accountKey),
-		"tokens.csv": "dummy,admin,admin,system:masters\n", "kubeconfig": fmt.Sprintf(kubeconfig, dir),
+		"tokens.csv": tokens, "kubeconfig": fmt.Sprintf(kubeconfig, dir, "dummy"), "argocd.kubeconfig": fmt.Sprintf(kubeconfig, dir, "dummy-argocd"),
 	})
 	Start(t, "etcd", nil, "etcd", "--data-dir", dir+"/etcd", "--unsafe-no-fsync", "--listen-client-urls", "http://127.0.0.1:2379",
 		"--advertise-client-urls", "http://127.0.0.1:2379", "--listen-peer-urls", "http://127.0.0.1:2380",
@@ -60,13 +68,14 @@ func StartCluster(t T) *Cluster {
 		"--tls-cert-file", dir+"/tls.crt", "--tls-private-key-file", dir+"/tls.key", "--token-auth-file", dir+"/tokens.csv", "--authorization-mode", "RBAC",
 		"--service-account-key-file", dir+"/account.key", "--service-account-signing-key-file", dir+"/account.key", "--service-account-issuer", "https://127.0.0.1:6443")
 
-	c := &Cluster{Kubeconfig: filepath.Join(dir, "kubeconfig")}
+	c := &Cluster{Kubeconfig: filepath.Join(dir, "kubeconfig"), ArgoCDKubeconfig: filepath.Join(dir, "argocd.kubeconfig")}
 	config, err := clientcmd.BuildConfigFromFlags("", c.Kubeconfig)
 	Must(t, err)
 	config.QPS, config.Burst, config.WarningHandler = 200, 400, c
-	lookup := discovery.NewDiscoveryClientForConfigOrDie(config)
-	c.client, c.mapper = dynamic.NewForConfigOrDie(config), restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(lookup))
-	Eventually(t, "the API server", func() error { return lookup.RESTClient().Get().AbsPath("/readyz").Do(context.Background()).Error() })
+	c.client = dynamic.NewForConfigOrDie(config)
+	c.lookup = discovery.NewDiscoveryClientForConfigOrDie(config)
+	c.mapper = restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(c.lookup))
+	Eventually(t, "the API server", func() error { return c.lookup.RESTClient().Get().AbsPath("/readyz").Do(context.Background()).Error() })
 	return c
 }
 
@@ -100,6 +109,21 @@ func (c *Cluster) List(t T, kind, namespace string) []unstructured.Unstructured 
 	list, err := resource.List(context.Background(), metav1.ListOptions{})
 	Must(t, err)
 	return list.Items
+}
+
+// ListAll returns a namespace's resources of every kind.
+func (c *Cluster) ListAll(t T, namespace string) (objects []unstructured.Unstructured) {
+	t.Helper()
+	groups, err := c.lookup.ServerPreferredNamespacedResources()
+	Must(t, err)
+	resources, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list"}}, groups))
+	Must(t, err)
+	for resource := range resources {
+		list, err := c.client.Resource(resource).Namespace(namespace).List(context.Background(), metav1.ListOptions{})
+		Must(t, err)
+		objects = append(objects, list.Items...)
+	}
+	return objects
 }
 
 // Split decodes YAML or JSON documents.
@@ -149,7 +173,7 @@ func (c *Cluster) StartControllers(t T, version Version) {
 	}
 	Start(t, "kube-controller-manager", nil, "kube-controller-manager", "--kubeconfig", c.Kubeconfig, "--secure-port", "0", "--leader-elect=false",
 		"--controllers", "namespace,garbagecollector,deployment")
-	env := []string{"KUBECONFIG=" + c.Kubeconfig, "ARGOCD_FAKE_IN_CLUSTER=true"}
+	env := []string{"KUBECONFIG=" + c.ArgoCDKubeconfig, "ARGOCD_FAKE_IN_CLUSTER=true"}
 	Start(t, "argocd-application-controller", env, version.Binary(), "-n", "argocd", "--redis", RedisAddress, "--repo-server", RepoServerAddress,
 		"--commit-server", "127.0.0.1:8086", "--app-resync", "5", "--app-resync-jitter", "0", "--repo-error-grace-period-seconds", "0")
 	Start(t, "argocd-applicationset-controller", env, version.Binary(), "-n", "argocd", "--argocd-repo-server", RepoServerAddress,

@@ -30,7 +30,6 @@ lint:
 	  (cd $$module && go mod tidy -diff && go vet -tags tools ./... && golangci-lint run --config "$(CURDIR)/.golangci.yml"); \
 	done
 	go vet -tags instrumented ./internal/external/process
-	cd test/argocd3 && go mod tidy -diff
 	shellcheck .ci/run hack/*.sh
 	actionlint
 	ruff check examples && ruff format --check examples

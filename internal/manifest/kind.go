@@ -57,7 +57,10 @@ type Kind struct {
 	Backups Patterns
 
 	// Immutable are the fields that cannot change on a live resource, apart from those in Mutable.
+	// ImmutableParts has the defaults, and the exceptions that depend on a value.
 	Immutable, Mutable Patterns
+	// SetOnce may be given a value where they had none.
+	SetOnce Patterns
 	// Frozen are immutable too once the resource has immutable: true.
 	Frozen Patterns
 }

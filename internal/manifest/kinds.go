@@ -28,7 +28,7 @@ func workloadKind(key string) (Kind, bool) {
 	var kind Kind
 	switch key {
 	case "/Pod":
-		kind = Kind{IsPod: true, Immutable: "spec", Mutable: "spec.containers.*.image spec.initContainers.*.image spec.activeDeadlineSeconds spec.tolerations"}
+		kind = Kind{IsPod: true, Immutable: "spec", Mutable: "spec.containers.*.image spec.initContainers.*.image", SetOnce: "spec.activeDeadlineSeconds"}
 	case "/ReplicationController":
 		kind = Kind{Pods: template, PlainSelector: selector, Replicas: replicas}
 	case "apps/Deployment":
@@ -51,12 +51,12 @@ func workloadKind(key string) (Kind, bool) {
 	case "batch/Job":
 		kind = Kind{
 			Role: Task, Name: JobName, Pods: template, Replicas: "spec.parallelism", Selectors: selector,
-			Immutable: "spec.selector spec.template spec.completions spec.completionMode spec.podFailurePolicy",
+			Immutable: "spec.selector spec.template spec.completions spec.completionMode spec.podFailurePolicy spec.successPolicy spec.backoffLimitPerIndex spec.managedBy",
 		}
 	case "argoproj.io/Workflow", "tekton.dev/PipelineRun", "tekton.dev/TaskRun":
 		kind = Kind{Role: Task}
 	case "batch/CronJob":
-		kind = Kind{Role: Schedule, Name: CronJobName, Pods: "spec.jobTemplate.spec.template", Labels: "spec.jobTemplate.metadata.labels", Suspend: "spec.suspend"}
+		kind = Kind{Role: Schedule, Name: CronJobName, Pods: "spec.jobTemplate.spec.template", Suspend: "spec.suspend"}
 	case "argoproj.io/CronWorkflow":
 		kind = Kind{Role: Schedule, Suspend: "spec.suspend"}
 	case "keda.sh/ScaledJob":
@@ -81,11 +81,16 @@ func dataKind(key string) (Kind, bool) {
 	case "/ServiceAccount":
 		kind = Kind{Needs: []Need{needSecret("imagePullSecrets.*")}}
 	case "/PersistentVolumeClaim":
-		kind = Kind{Claims: "spec", Immutable: "spec", Mutable: "spec.resources.requests spec.volumeAttributesClassName"}
+		kind = Kind{Claims: "spec", Immutable: "spec", Mutable: "spec.volumeAttributesClassName", SetOnce: "spec.volumeName spec.storageClassName"}
 	case "/PersistentVolume":
-		kind = Kind{Immutable: "spec.csi spec.nfs spec.hostPath spec.local spec.volumeMode spec.nodeAffinity"}
+		kind = Kind{
+			Selectors: "spec.nodeAffinity.required.nodeSelectorTerms.*", Immutable: "spec", SetOnce: "spec.nodeAffinity spec.csi.controllerExpandSecretRef",
+			Mutable: "spec.capacity spec.accessModes spec.claimRef spec.persistentVolumeReclaimPolicy spec.storageClassName spec.mountOptions spec.volumeAttributesClassName",
+		}
 	case "storage.k8s.io/StorageClass":
 		kind = Kind{Immutable: "provisioner parameters reclaimPolicy volumeBindingMode"}
+	case "storage.k8s.io/CSIDriver":
+		kind = Kind{Name: PathSegment, Immutable: "spec.attachRequired spec.volumeLifecycleModes"}
 	default:
 		return kind, false
 	}
@@ -102,7 +107,7 @@ func routeKind(key string) (Kind, bool) {
 	case "/Service":
 		kind = Kind{
 			Name: ServiceName, PlainSelector: selector, FixedAddresses: "spec.loadBalancerIP spec.externalIPs.* spec.clusterIP spec.clusterIPs.* spec.ports.*.nodePort spec.healthCheckNodePort",
-			Immutable: "spec.clusterIP spec.clusterIPs spec.loadBalancerClass",
+			Immutable: "spec.clusterIP spec.clusterIPs spec.loadBalancerClass spec.healthCheckNodePort",
 		}
 	case "networking.k8s.io/Ingress", "extensions/Ingress":
 		kind = Kind{Role: Route, Hosts: "spec.rules.*.host", TLSHosts: "spec.tls.*.hosts.*", TLS: "spec.tls.*", TLSSecret: "secretName", Needs: []Need{
@@ -154,7 +159,12 @@ func routeKind(key string) (Kind, bool) {
 	case "networking.gke.io/ManagedCertificate":
 		kind = Kind{Role: Certificate, Domains: "spec.domains.*"}
 	case "networking.k8s.io/NetworkPolicy":
-		kind = Kind{Selector: "spec.podSelector"}
+		kind = Kind{
+			Selector:  "spec.podSelector",
+			Selectors: "spec.ingress.*.from.*.podSelector spec.ingress.*.from.*.namespaceSelector spec.egress.*.to.*.podSelector spec.egress.*.to.*.namespaceSelector",
+		}
+	case "discovery.k8s.io/EndpointSlice":
+		kind = Kind{Immutable: "addressType"}
 	default:
 		return kind, false
 	}
@@ -272,13 +282,19 @@ func otherKind(key string) (Kind, bool) {
 		kind = Kind{Name: DNSLabel}
 	case "rbac.authorization.k8s.io/RoleBinding", "rbac.authorization.k8s.io/ClusterRoleBinding":
 		kind = Kind{Name: PathSegment, Immutable: "roleRef"}
+	case "rbac.authorization.k8s.io/ClusterRole":
+		kind = Kind{Name: PathSegment, Selectors: "aggregationRule.clusterRoleSelectors.*"}
+	case "admissionregistration.k8s.io/MutatingWebhookConfiguration", "admissionregistration.k8s.io/ValidatingWebhookConfiguration":
+		kind = Kind{Selectors: "webhooks.*.namespaceSelector webhooks.*.objectSelector"}
+	case "node.k8s.io/RuntimeClass":
+		kind = Kind{Labels: "scheduling.nodeSelector", Immutable: "handler"}
 	case "scheduling.k8s.io/PriorityClass":
 		kind = Kind{Immutable: "value preemptionPolicy"}
 	case "networking.k8s.io/IngressClass":
 		kind = Kind{Immutable: "spec.controller"}
 	case "apiextensions.k8s.io/CustomResourceDefinition":
 		kind = Kind{Immutable: "spec.scope spec.names.kind"}
-	case "/Event", "networking.k8s.io/IPAddress", "storage.k8s.io/CSIDriver", "coordination.k8s.io/LeaseCandidate":
+	case "/Event", "networking.k8s.io/IPAddress", "coordination.k8s.io/LeaseCandidate":
 		kind = Kind{Name: PathSegment}
 	case "monitoring.coreos.com/PrometheusRule", "operator.victoriametrics.com/VMRule", "monitoring.googleapis.com/Rules":
 		kind = Kind{Role: Alerts}

@@ -3,7 +3,9 @@ package manifest
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -22,7 +24,11 @@ const (
 	PathSegment
 	LabelKey
 	LabelValue
+	// HostName is a name that DNS can hold. RouteHost may have longer parts, since the API server does not measure them.
 	HostName
+	RouteHost
+	// IngressHost is a RouteHost that is no IP address.
+	IngressHost
 )
 
 // Name is a piece of a resource that must have a form.
@@ -45,20 +51,21 @@ func (f Form) rule() formRule {
 		subdomain = "lower-case letters, digits, - and ., with a letter or digit at either end"
 	)
 	switch f {
-	case DNSLabel:
+	// Before Kubernetes 1.36, a Service's name also had to start with a letter.
+	case DNSLabel, ServiceName:
 		return formRule{63, label, validation.IsDNS1123Label}
-	case ServiceName:
-		return formRule{63, label + " and a letter first", validation.IsDNS1035Label}
 	case JobName:
 		return formRule{63, subdomain, validation.IsDNS1123Subdomain}
 	case CronJobName:
 		return formRule{52, subdomain, validation.IsDNS1123Subdomain}
 	case PathSegment:
-		return formRule{1024, "characters other than / and %", pathSegmentFaults}
+		return formRule{math.MaxInt, "characters other than / and %", pathSegmentFaults}
 	case LabelKey:
 		return formRule{317, "a name of up to 63 letters, digits, -, _ and ., after an optional domain/", validation.IsQualifiedName}
 	case LabelValue:
 		return formRule{63, "letters, digits, -, _ and ., with a letter or digit at either end", validation.IsValidLabelValue}
+	case RouteHost, IngressHost:
+		return formRule{253, "dot-separated parts of " + label + ", after an optional *.", routeHostFaults}
 	case HostName:
 		return formRule{253, "dot-separated parts of up to 63 " + label, hostFaults}
 	default:
@@ -81,6 +88,20 @@ func hostFaults(text string) []string {
 	return faults
 }
 
+func routeHostFaults(text string) []string {
+	return validation.IsDNS1123Subdomain(strings.TrimPrefix(text, "*."))
+}
+
+func isIPAddress(text string) bool {
+	// Unlike net.ParseIP, the API server reads an address with leading zeros too.
+	for part := range strings.SplitSeq(text, ".") {
+		if _, err := strconv.ParseUint(part, 10, 8); err != nil {
+			return false
+		}
+	}
+	return strings.Count(text, ".") == 3
+}
+
 // Problem says how text breaks the form, or returns "".
 func (f Form) Problem(text string) string {
 	rule := f.rule()
@@ -89,42 +110,149 @@ func (f Form) Problem(text string) string {
 		return "it holds a placeholder that was not filled"
 	case len(text) > rule.longest:
 		return fmt.Sprintf("it has %d characters and may have %d", len(text), rule.longest)
+	case f == IngressHost && isIPAddress(text):
+		return "it must be a DNS name, not an IP address"
 	case len(rule.faults(text)) > 0:
 		return "it may have only " + rule.allowed
 	}
 	return ""
 }
 
-// Names lists a resource's name, namespace, labels and hosts.
+// Names lists a resource's name, namespace, labels and hosts. It runs on every cache hit, so it visits only known paths.
 func Names(object Object) []Name {
 	id := Identify(object)
 	kind := KindOf(id)
-	var names []Name
+	var names nameList
 	if id.Name != "" {
-		names = append(names, Name{Path{"metadata", "name"}, kind.Name, id.Name})
+		names.addName(Map(object, "spec"), id.Name, kind.Name)
 	}
 	if id.Namespace != "" {
 		names = append(names, Name{Path{"metadata", "namespace"}, DNSLabel, id.Namespace})
 	}
-	for _, patterns := range []Patterns{
-		"metadata.labels", kind.PlainSelector, kind.Selector.Below("matchLabels"), kind.Selectors.Below("matchLabels"), kind.Labels, kind.Pods.Below("metadata.labels spec.nodeSelector"),
-	} {
-		for _, field := range Find(object, patterns) {
-			names = appendLabels(names, field)
-		}
+	root := Field{Value: object}
+	names.addLabels(root, "metadata.labels")
+	// Below a custom resource's spec, what looks like a label may be a template. A Rollout's own labels never are.
+	switch group := id.Group(); {
+	case id.Is("argoproj.io", "Rollout"):
+		names.addLabels(root, "spec.selector.matchLabels spec.template.metadata.labels spec.template.spec.nodeSelector")
+	case !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io"):
+		names.addSpec(root, kind)
 	}
-	for _, host := range Hosts(object) {
-		names = append(names, Name{host.Path, HostName, host.Name})
-	}
+	names.addHosts(object, id, kind)
 	return names
 }
 
-func appendLabels(names []Name, labels Field) []Name {
-	for _, key := range slices.Sorted(maps.Keys(Map(labels.Value))) {
-		at := append(slices.Clone(labels.Path), key)
-		names = append(names, Name{at, LabelKey, key}, Name{at, LabelValue, Text(labels.Value, key)})
+type nameList []Name
+
+func (n *nameList) addName(spec map[string]any, name string, form Form) {
+	path := Path{"metadata", "name"}
+	// An indexed Job's pods have NAME-INDEX as their host name.
+	if form == JobName && spec["completionMode"] == "Indexed" {
+		completions, _ := strconv.Atoi(fmt.Sprint(spec["completions"]))
+		*n = append(*n, Name{path, DNSLabel, name + "-" + strconv.Itoa(max(completions-1, 0))})
 	}
-	return names
+	// A Job's name has to fit in a label only where the API server makes the selector.
+	if form == JobName && spec["manualSelector"] == true {
+		form = Subdomain
+	}
+	*n = append(*n, Name{path, form, name})
+}
+
+func (n *nameList) addHosts(object Object, id ID, kind Kind) {
+	if id.Kind == "Ingress" {
+		for _, host := range Find(object, kind.Hosts) {
+			if host.Value != "" {
+				*n = append(*n, Name{host.Path, IngressHost, Text(host.Value)})
+			}
+		}
+		n.addTexts(Field{Value: object}, kind.TLSHosts, RouteHost)
+		return
+	}
+	form := HostName
+	if strings.HasPrefix(id.Group(), "gateway.networking.") {
+		form = RouteHost
+	}
+	for _, host := range Hosts(object) {
+		*n = append(*n, Name{host.Path, form, host.Name})
+	}
+}
+
+func (n *nameList) addSpec(root Field, kind Kind) {
+	n.addLabels(root, kind.PlainSelector)
+	n.addLabels(root, kind.Labels)
+	n.addSelectors(root, kind.Selector)
+	n.addSelectors(root, kind.Selectors)
+	for _, claim := range root.find(kind.Claims) {
+		n.addSelectors(claim, "selector")
+	}
+	if kind.IsPod {
+		n.addPodSpec(root)
+	}
+	for _, pod := range root.find(kind.Pods) {
+		n.addLabels(pod, "metadata.labels")
+		n.addPodSpec(pod)
+	}
+}
+
+func (n *nameList) addPodSpec(pod Field) {
+	n.addLabels(pod, "spec.nodeSelector")
+	n.addSelectors(pod, "spec.topologySpreadConstraints.*.labelSelector")
+	for _, affinity := range pod.find("spec.affinity") {
+		n.addAffinity(affinity)
+	}
+	for _, claim := range pod.find("spec.volumes.*.ephemeral.volumeClaimTemplate") {
+		n.addLabels(claim, "metadata.labels")
+		n.addSelectors(claim, "spec.selector")
+	}
+}
+
+func (n *nameList) addAffinity(affinity Field) {
+	const (
+		required  = "requiredDuringSchedulingIgnoredDuringExecution"
+		preferred = "preferredDuringSchedulingIgnoredDuringExecution"
+	)
+	n.addSelectors(affinity, "nodeAffinity."+required+".nodeSelectorTerms.*")
+	// The API server takes any value in a preference for nodes.
+	n.addTexts(affinity, "nodeAffinity."+preferred+".*.preference.matchExpressions.*.key", LabelKey)
+	for _, rules := range affinity.find("podAffinity podAntiAffinity") {
+		for _, term := range rules.find(required + ".* " + preferred + ".*.podAffinityTerm") {
+			n.addSelectors(term, "labelSelector namespaceSelector")
+		}
+	}
+}
+
+func (n *nameList) addSelectors(parent Field, at Patterns) {
+	for _, selector := range parent.find(at) {
+		n.addLabels(selector, "matchLabels")
+		for _, expression := range selector.find("matchExpressions.*") {
+			n.addTexts(expression, "key", LabelKey)
+			n.addTexts(expression, "values.*", LabelValue)
+		}
+	}
+}
+
+func (n *nameList) addLabels(parent Field, at Patterns) {
+	for _, labels := range parent.find(at) {
+		for _, key := range slices.Sorted(maps.Keys(Map(labels.Value))) {
+			path := append(slices.Clip(labels.Path), key)
+			*n = append(*n, Name{path, LabelKey, key}, Name{path, LabelValue, Text(labels.Value, key)})
+		}
+	}
+}
+
+func (n *nameList) addTexts(parent Field, at Patterns, form Form) {
+	for _, field := range parent.find(at) {
+		*n = append(*n, Name{field.Path, form, Text(field.Value)})
+	}
+}
+
+// find is Find with paths that start at the resource.
+func (f Field) find(patterns Patterns) []Field {
+	fields := Find(f.Value, patterns)
+	for i := range fields {
+		fields[i].Path = slices.Concat(f.Path, fields[i].Path)
+	}
+	return fields
 }
 
 // UnfilledReferences lists the references by name that still hold a placeholder. A mistyped ${NAME} there would fail

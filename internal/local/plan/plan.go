@@ -72,10 +72,15 @@ func New(before, after Side) []Step {
 				continue
 			}
 			step.Action = Change
+			var refused []Field
+			if !id.generated {
+				was, now := manifest.ImmutableParts(old, object)
+				refused = compare(was, now, nil)
+			}
 			for i := range step.Fields {
 				field := &step.Fields[i]
 				field.Secret = isSecret(id.Kind, field.Path)
-				field.Immutable = !id.generated && manifest.IsImmutable(old, field.Path)
+				field.Immutable = slices.ContainsFunc(refused, field.overlaps)
 				if field.Immutable {
 					step.Action = Replace
 				}
@@ -89,6 +94,12 @@ func New(before, after Side) []Step {
 		}
 	}
 	return steps
+}
+
+// overlaps reports whether two fields are the same, or one holds the other.
+func (f Field) overlaps(other Field) bool {
+	shared := min(len(f.Path), len(other.Path))
+	return slices.Equal(f.Path[:shared], other.Path[:shared])
 }
 
 func isSecret(kind string, path manifest.Path) bool {

@@ -47,14 +47,17 @@ func MarkOf(key string) Mark {
 		"kubernetes.digitalocean.com/load-balancer-id", "service.beta.kubernetes.io/do-loadbalancer-name", "load-balancer.hetzner.cloud/name",
 		"kubernetes.io/elb.id", "kubernetes.io/elb.ip", "service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id", "loadbalancer.openstack.org/load-balancer-id",
 		"metallb.universe.tf/loadBalancerIPs", "metallb.io/loadBalancerIPs", "lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips", "kube-vip.io/loadbalancerIPs",
-		"tailscale.com/hostname":
+		"alb.ingress.kubernetes.io/frontend-nlb-eip-allocations", "kubernetes.io/elb.eip-id", "tailscale.com/hostname":
 		return FixedAddress
 	case "external-dns.alpha.kubernetes.io/hostname", "external-dns.alpha.kubernetes.io/internal-hostname",
 		"external-dns.kubernetes.io/hostname", "external-dns.kubernetes.io/internal-hostname":
 		return DNSName
-	case "cert-manager.io/cluster-issuer", "cert-manager.io/issuer", "cert-manager.io/issuer-name", "kubernetes.io/tls-acme",
+	case "cert-manager.io/cluster-issuer", "cert-manager.io/issuer", "kubernetes.io/tls-acme",
 		"traefik.ingress.kubernetes.io/router.tls.certresolver":
 		return OrderCertificate
+	// These belong to cert-manager's CA injector, and have nothing to do with a route's certificate.
+	case "cert-manager.io/inject-ca-from", "cert-manager.io/inject-ca-from-secret", "cert-manager.io/inject-apiserver-ca", "cert-manager.io/allow-direct-injection":
+		return NoMark
 	case "networking.gke.io/managed-certificates":
 		return CertificateDetail
 	case "istio-injection", "istio.io/rev", "istio.io/dataplane-mode", "linkerd.io/inject", "kuma.io/sidecar-injection", "appmesh.k8s.aws/sidecarInjectorWebhook":

@@ -57,7 +57,7 @@ func workloadKind(key string) (Kind, bool) {
 		kind = Kind{Role: Task}
 	case "batch/CronJob":
 		kind = Kind{Role: Schedule, Name: CronJobName, Pods: "spec.jobTemplate.spec.template", Suspend: "spec.suspend"}
-	case "argoproj.io/CronWorkflow":
+	case "argoproj.io/CronWorkflow", "image.toolkit.fluxcd.io/ImageUpdateAutomation":
 		kind = Kind{Role: Schedule, Suspend: "spec.suspend"}
 	case "keda.sh/ScaledJob":
 		kind = Kind{Role: Trigger, Pods: "spec.jobTargetRef.template"}
@@ -191,7 +191,7 @@ func secretKind(key string) (Kind, bool) {
 		"secrets.hashicorp.com/VaultPKISecret":
 		kind.SecretKeys, kind.Makes = "spec.path spec.appName spec.role", makeSecret("spec.destination.name")
 	case "ricoberger.de/VaultSecret":
-		kind.SecretKeys, kind.Makes = "spec.path", makeSecret("")
+		kind.SecretKeys, kind.Makes = "spec.path spec.paths.*", makeSecret("")
 	case "secrets-manager.tuenti.io/SecretDefinition":
 		kind.SecretKeys, kind.Makes = "spec.keysMap.*.path", makeSecret("spec.name")
 	case "onepassword.com/OnePasswordItem":
@@ -201,6 +201,12 @@ func secretKind(key string) (Kind, bool) {
 	case "secrets.infisical.com/InfisicalSecret":
 		kind.SecretKeys = "spec.authentication.*.secretsScope.envSlug"
 		kind.Makes = makeSecret("spec.managedSecretReference.secretName spec.managedKubeSecretReferences.*.secretName")
+	case "secrets.infisical.com/InfisicalDynamicSecret":
+		kind.SecretKeys, kind.Makes = "spec.dynamicSecret.environmentSlug", makeSecret("spec.managedSecretReference.secretName")
+	case "secrets.infisical.com/InfisicalPushSecret":
+		kind.SecretKeys = "spec.destination.environmentSlug"
+	case "secret-sync.gke.io/SecretSync":
+		kind.Needs, kind.Makes = []Need{{Kind: "SecretProviderClass", At: "spec.secretProviderClassName"}}, makeSecret("")
 	case "spv.no/AzureKeyVaultSecret":
 		kind.SecretKeys, kind.Makes = "spec.vault.object.name", makeSecret("spec.output.secret.name")
 	case "isindir.github.com/SopsSecret":
@@ -208,7 +214,7 @@ func secretKind(key string) (Kind, bool) {
 	case "aadpodidentity.k8s.io/AzureIdentity":
 		kind.SecretKeys = "spec.resourceID"
 	case "external-secrets.io/SecretStore", "secrets.hashicorp.com/VaultAuth", "secrets.hashicorp.com/VaultConnection", "secrets.hashicorp.com/HCPAuth",
-		"aadpodidentity.k8s.io/AzureIdentityBinding":
+		"secrets.hashicorp.com/VaultAuthGlobal", "aadpodidentity.k8s.io/AzureIdentityBinding":
 	default:
 		return kind, false
 	}
@@ -237,7 +243,7 @@ func operatorKind(key string) (Kind, bool) {
 			Replicas: "spec.instances.*.replicas", Resources: "spec.instances.*.resources",
 			Claims:  "spec.instances.*.dataVolumeClaimSpec spec.instances.*.walVolumeClaimSpec spec.backups.pgbackrest.repos.*.volume.volumeClaimSpec",
 			Backups: "spec.backups.pgbackrest.repos.*.s3.bucket spec.backups.pgbackrest.repos.*.gcs.bucket spec.backups.pgbackrest.repos.*.azure.container",
-			Makes:   []Made{{Kind: "Service", Suffixes: "-primary -replicas -ha -pods -pgbouncer"}, {Kind: "Secret", Suffixes: "-pguser-* -cluster-cert"}},
+			Makes:   []Made{{Kind: "Service", Suffixes: "-primary -replicas -ha -pods -pgbouncer"}, {Kind: "Secret", Suffixes: "-pguser-* -cluster-cert -pgbouncer"}},
 		}
 	case "acid.zalan.do/postgresql":
 		kind = Kind{
@@ -247,7 +253,10 @@ func operatorKind(key string) (Kind, bool) {
 	case "k8s.mariadb.com/MariaDB":
 		kind = Kind{
 			Replicas: replicas, Resources: "spec.resources", Storage: "spec.storage.size",
-			Makes: []Made{{Kind: "Service"}, {Kind: "Service", Suffixes: "-primary -secondary -internal"}, {Kind: "Secret", At: "spec.rootPasswordSecretKeyRef.name spec.passwordSecretKeyRef.name"}},
+			Makes: []Made{
+				{Kind: "Service"}, {Kind: "Service", Suffixes: "-primary -secondary -internal"},
+				{Kind: "Secret", At: "spec.rootPasswordSecretKeyRef.name spec.passwordSecretKeyRef.name", Suffixes: "-root -password"},
+			},
 		}
 	case "rabbitmq.com/RabbitmqCluster":
 		kind = Kind{
@@ -256,6 +265,10 @@ func operatorKind(key string) (Kind, bool) {
 		}
 	case "kafka.strimzi.io/Kafka":
 		kind = Kind{Makes: []Made{{Kind: "Service", Suffixes: "-kafka-bootstrap -kafka-brokers"}, {Kind: "Secret", Suffixes: "-cluster-ca-cert -clients-ca-cert"}}}
+	case "kafka.strimzi.io/KafkaUser", "secretgenerator.mittwald.de/StringSecret", "secretgenerator.mittwald.de/BasicAuth", "secretgenerator.mittwald.de/SSHKeyPair":
+		kind = Kind{Makes: makeSecret("")}
+	case "kibana.k8s.elastic.co/Kibana":
+		kind = Kind{Replicas: "spec.count", Makes: []Made{{Kind: "Service", Suffixes: "-kb-http"}}}
 	case "elasticsearch.k8s.elastic.co/Elasticsearch":
 		kind = Kind{
 			Replicas: "spec.nodeSets.*.count", Claims: "spec.nodeSets.*.volumeClaimTemplates.*.spec",
@@ -265,6 +278,8 @@ func operatorKind(key string) (Kind, bool) {
 		kind = Kind{Makes: []Made{{Kind: "Secret"}, {Kind: "ConfigMap"}}}
 	case "velero.io/Schedule":
 		kind = Kind{Role: Schedule, Suspend: "spec.paused"}
+	case "snapscheduler.backube/SnapshotSchedule":
+		kind = Kind{Role: Schedule, Suspend: "spec.disabled"}
 	case "volsync.backube/ReplicationSource":
 		kind = Kind{Role: Schedule, Suspend: "spec.paused", Backups: "spec.restic.repository spec.rclone.rcloneDestPath"}
 	case "k8up.io/Schedule":
@@ -298,14 +313,18 @@ func otherKind(key string) (Kind, bool) {
 		kind = Kind{Name: PathSegment}
 	case "monitoring.coreos.com/PrometheusRule", "operator.victoriametrics.com/VMRule", "monitoring.googleapis.com/Rules":
 		kind = Kind{Role: Alerts}
-	case "argoproj.io/Application", "argoproj.io/ApplicationSet", "helm.toolkit.fluxcd.io/HelmRelease", "kustomize.toolkit.fluxcd.io/Kustomization":
+	case "argoproj.io/Application", "argoproj.io/ApplicationSet", "helm.toolkit.fluxcd.io/HelmRelease", "kustomize.toolkit.fluxcd.io/Kustomization",
+		"helm.cattle.io/HelmChart":
 		kind = Kind{Role: Deployer}
-	case "elbv2.k8s.aws/TargetGroupBinding", "eks.amazonaws.com/TargetGroupBinding", "infra.contrib.fluxcd.io/Terraform", "app.terraform.io/Workspace", "pulumi.com/Stack":
+	case "elbv2.k8s.aws/TargetGroupBinding", "eks.amazonaws.com/TargetGroupBinding", "infra.contrib.fluxcd.io/Terraform", "aga.k8s.aws/GlobalAccelerator", "pulumi.com/Stack":
 		kind = Kind{Role: Cloud}
 	case "gateway.networking.k8s.io/GatewayClass", "snapshot.storage.k8s.io/VolumeSnapshotClass", "snapshot.storage.k8s.io/VolumeSnapshotContent",
 		"security.openshift.io/SecurityContextConstraints", "project.openshift.io/Project", "cilium.io/CiliumClusterwideNetworkPolicy",
 		"karpenter.sh/NodePool", "karpenter.k8s.aws/EC2NodeClass", "trust.cert-manager.io/Bundle", "templates.gatekeeper.sh/ConstraintTemplate",
-		"cert-manager.io/ClusterIssuer", "external-secrets.io/ClusterSecretStore", "external-secrets.io/ClusterExternalSecret", "policy/PodSecurityPolicy":
+		"cert-manager.io/ClusterIssuer", "external-secrets.io/ClusterSecretStore", "external-secrets.io/ClusterExternalSecret", "policy/PodSecurityPolicy",
+		"external-secrets.io/ClusterPushSecret", "generators.external-secrets.io/ClusterGenerator", "keda.sh/ClusterTriggerAuthentication",
+		"argoproj.io/ClusterWorkflowTemplate", "argoproj.io/ClusterAnalysisTemplate", "kyverno.io/ClusterPolicy", "postgresql.cnpg.io/ClusterImageCatalog",
+		"elbv2.k8s.aws/IngressClassParams", "cilium.io/CiliumLoadBalancerIPPool", "karpenter.azure.com/AKSNodeClass":
 		kind = Kind{ClusterScoped: true}
 	// These hold nothing that a preview has to change, apart from addresses.
 	case "monitoring.coreos.com/ServiceMonitor", "monitoring.coreos.com/PodMonitor", "monitoring.googleapis.com/PodMonitoring",
@@ -313,7 +332,10 @@ func otherKind(key string) (Kind, bool) {
 		"security.istio.io/AuthorizationPolicy", "security.istio.io/PeerAuthentication", "security.istio.io/RequestAuthentication",
 		"gateway.networking.k8s.io/ReferenceGrant", "traefik.io/Middleware", "traefik.containo.us/Middleware", "cilium.io/CiliumNetworkPolicy",
 		"cloud.google.com/BackendConfig", "networking.gke.io/FrontendConfig", "networking.gke.io/HealthCheckPolicy", "networking.gke.io/GCPBackendPolicy",
-		"cert-manager.io/Issuer", "argoproj.io/AnalysisTemplate", "argoproj.io/WorkflowTemplate", "keda.sh/TriggerAuthentication":
+		"cert-manager.io/Issuer", "argoproj.io/AnalysisTemplate", "argoproj.io/WorkflowTemplate", "keda.sh/TriggerAuthentication",
+		"/LimitRange", "/ResourceQuota", "networking.istio.io/EnvoyFilter", "telemetry.istio.io/Telemetry", "gateway.networking.k8s.io/BackendTLSPolicy",
+		"traefik.io/ServersTransport", "grafana.integreatly.org/GrafanaDashboard", "source.toolkit.fluxcd.io/GitRepository", "source.toolkit.fluxcd.io/HelmRepository",
+		"image.toolkit.fluxcd.io/ImagePolicy", "image.toolkit.fluxcd.io/ImageRepository":
 	default:
 		return kind, false
 	}
@@ -326,17 +348,33 @@ func kindByGroup(group string) Kind {
 		return Kind{Name: PathSegment}
 	case "constraints.gatekeeper.sh":
 		return Kind{ClusterScoped: true}
+	// Crossplane's own groups configure Crossplane. Only its providers' manage something outside.
+	case "apiextensions.crossplane.io", "pkg.crossplane.io", "ops.crossplane.io", "secrets.crossplane.io":
+		return Kind{ClusterScoped: true}
 	case "generators.external-secrets.io":
 		return Kind{Role: SecretSource}
-	case "azure.microsoft.com":
+	case "azure.microsoft.com", "atlas.mongodb.com", "aiven.io", "databases.digitalocean.com", "app.terraform.io":
 		return Kind{Role: Cloud}
 	}
-	// AKS has add-ons of its own below kubernetes.azure.com.
-	isAzure := strings.HasSuffix(group, ".azure.com") && !strings.HasSuffix(group, "kubernetes.azure.com")
-	for _, suffix := range []string{".cnrm.cloud.google.com", ".services.k8s.aws", ".upbound.io", ".crossplane.io"} {
-		if isAzure || strings.HasSuffix(group, suffix) {
-			return Kind{Role: Cloud, Makes: makeSecret("spec.writeConnectionSecretToRef.name")}
-		}
+	switch {
+	// These are AKS's add-ons, not Azure Service Operator's groups.
+	case isInDomain(group, "kubernetes.azure.com", "acn.azure.com", "karpenter.azure.com", "clusterconfig.azure.com"):
+		return Kind{Unknown: true}
+	case isInDomain(group, "azure.com"):
+		return Kind{Role: Cloud, Makes: makeSecret("spec.operatorSpec.secrets.*.name spec.operatorSpec.secretExpressions.*.name")}
+	case isInDomain(group, "upbound.io", "crossplane.io"):
+		return Kind{Role: Cloud, Makes: makeSecret("spec.writeConnectionSecretToRef.name")}
+	case isInDomain(group, "cnrm.cloud.google.com", "services.k8s.aws"):
+		return Kind{Role: Cloud}
 	}
 	return Kind{Unknown: true}
+}
+
+func isInDomain(group string, domains ...string) bool {
+	for _, domain := range domains {
+		if front, found := strings.CutSuffix(group, domain); found && (front == "" || strings.HasSuffix(front, ".")) {
+			return true
+		}
+	}
+	return false
 }

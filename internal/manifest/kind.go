@@ -102,10 +102,12 @@ type Need struct {
 	Backend bool
 }
 
-// Made is a resource that a controller makes. Its name is the text at At. Where there is none, it is the owner's name
-// with each of the Suffixes, which have spaces between them and may be globs; "" is the owner's name itself.
+// Made is a resource that a controller makes. Its name is the text at At, or the owner's name with each of the Suffixes,
+// which have spaces between them and may be globs. With neither, it has the owner's name.
 type Made struct {
 	Kind     string
 	At       Patterns
 	Suffixes string
+	// OrOwnName is true where an empty At stands for the owner's name. Elsewhere it means that nothing is made.
+	OrOwnName bool
 }

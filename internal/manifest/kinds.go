@@ -177,7 +177,7 @@ func secretKind(key string) (Kind, bool) {
 	case "external-secrets.io/ExternalSecret":
 		kind.SecretKeys = "spec.data.*.remoteRef.key spec.dataFrom.*.extract.key spec.dataFrom.*.find.path spec.dataFrom.*.find.name.regexp spec.dataFrom.*.find.tags.* spec.dataFrom.*.key"
 		kind.Needs = []Need{{Kind: "SecretStore", At: "spec.secretStoreRef spec.data.*.sourceRef.storeRef spec.dataFrom.*.sourceRef.storeRef"}}
-		kind.Makes = makeSecret("spec.target.name")
+		kind.Makes = []Made{{Kind: "Secret", At: "spec.target.name", OrOwnName: true}}
 	case "external-secrets.io/PushSecret":
 		kind.SecretKeys = "spec.data.*.match.remoteRef.remoteKey"
 		kind.Needs = []Need{{Kind: "SecretStore", At: "spec.secretStoreRefs.*"}}

@@ -77,7 +77,7 @@ func Products(object Object) []Reference {
 		for suffix := range strings.FieldsSeq(made.Suffixes) {
 			names = append(names, id.Name+suffix)
 		}
-		if len(names) == 0 {
+		if len(names) == 0 && (made.At == "" || made.OrOwnName) {
 			names = []string{id.Name}
 		}
 		for _, name := range names {

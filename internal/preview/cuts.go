@@ -3,6 +3,7 @@ package preview
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
@@ -29,6 +30,7 @@ const (
 	DroppedTrigger       Change = "is dropped: it starts work by itself"
 	DroppedHook          Change = "is dropped: it is a hook"
 	DroppedRecords       Change = "is dropped: its DNS names are production's"
+	DroppedNamesake      Change = "is dropped: it belongs to another namespace, and its name is taken"
 	DroppedAutoscaler    Change = "is dropped: it is an autoscaler"
 	DroppedBudget        Change = "is dropped: it is a disruption budget"
 	DroppedCertificate   Change = "is dropped: the shared certificate replaces it"
@@ -54,11 +56,7 @@ const (
 )
 
 // Drops reports whether the resource is gone from the preview.
-func (c Change) Drops() bool {
-	return slices.Contains([]Change{
-		DroppedClusterScoped, DroppedCloud, DroppedSecretSource, DroppedTrigger, DroppedHook, DroppedRecords, DroppedAutoscaler, DroppedBudget, DroppedCertificate,
-	}, c)
-}
+func (c Change) Drops() bool { return strings.HasPrefix(string(c), "is dropped: ") }
 
 // rule may change one resource, and says what it did. "" means nothing.
 type rule func(manifest.Object) Change
@@ -86,6 +84,17 @@ func (d *draft) applyTo(object manifest.Object, parameter string, rules ...rule)
 		}
 	}
 	return false
+}
+
+// lastingCuts leaves out the changes to a resource that a later step dropped.
+func (d *draft) lastingCuts() []Cut {
+	dropped := map[manifest.ID]bool{}
+	for _, cut := range d.cuts {
+		if cut.Change.Drops() {
+			dropped[manifest.Identify(cut.Object)] = true
+		}
+	}
+	return slices.DeleteFunc(d.cuts, func(cut Cut) bool { return !cut.Change.Drops() && dropped[manifest.Identify(cut.Object)] })
 }
 
 func (d *draft) keeps(object manifest.Object) bool {

@@ -18,6 +18,7 @@ func (d *draft) detach() error {
 		return err
 	}
 	d.apply(detachFrom, d.dropByKind, d.cutHook(), suspend, stripIdentity, stripReplication, stripFixedAddresses, unbindVolumes, d.stripDNSNames)
+	d.apply(detachFrom, d.dropNamesake())
 	if err := d.finishMove(); err != nil {
 		return err
 	}

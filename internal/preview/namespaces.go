@@ -55,6 +55,30 @@ func (d *draft) takeNamespaces() (manifest.Object, error) {
 	return namespace, nil
 }
 
+// dropNamesake returns the rule for what an overlay puts in others' namespaces under a name that it uses elsewhere too,
+// such as a RoleBinding in each namespace that it watches. The preview's one namespace has room for only one.
+func (d *draft) dropNamesake() rule {
+	isAway := func(id manifest.ID) bool {
+		return id.Namespace != "" && id.Namespace != d.Namespace && !slices.Contains(d.DetachFrom, id.Namespace)
+	}
+	anywhere := func(id manifest.ID) manifest.ID {
+		id.Namespace = ""
+		return id
+	}
+	taken := map[manifest.ID]bool{}
+	for _, object := range d.objects {
+		if id := manifest.Identify(object); !isAway(id) {
+			taken[anywhere(id)] = true
+		}
+	}
+	return func(object manifest.Object) Change {
+		id := manifest.Identify(object)
+		isNamesake := d.built.Move.Pending && isAway(id) && taken[anywhere(id)]
+		taken[anywhere(id)] = true
+		return when(isNamesake, DroppedNamesake)
+	}
+}
+
 // finishMove moves what the build left in production's namespaces. Equal resources of several namespaces become one.
 func (d *draft) finishMove() error {
 	type moved struct {

@@ -131,7 +131,7 @@ func (d *draft) result() (Result, error) {
 	if d.built.Sorted {
 		manifest.Reorder(d.objects, manifest.Identify)
 	}
-	result := Result{Manifests: make([]string, len(d.objects)), Cuts: d.cuts, Move: d.built.Move, Settings: d.Settings}
+	result := Result{Manifests: make([]string, len(d.objects)), Cuts: d.lastingCuts(), Move: d.built.Move, Settings: d.Settings}
 	for i, object := range d.objects {
 		text, err := manifest.Encode(object)
 		if err != nil {

@@ -89,6 +89,7 @@ func TestAnInvalidNameBlamesAVariableOnlyIfOneWentIn(t *testing.T) {
 	}{
 		{"Fix_it.test", "Fix_it.test", place},
 		{"pr-Fix_it.test", "Fix_it", place},
+		{strings.Repeat("a", 64) + ".test", strings.Repeat("a", 64), place},
 		{"<domain>", "42", fill.Place{}},
 		{"<domain>", "a", fill.Place{}},
 	} {

@@ -90,12 +90,28 @@ func (v *validator) check(subject string, name manifest.Name) {
 	v.seen[key] = true
 	problem := name.Form.Problem(name.Text)
 	if problem == "" {
+		name, problem = v.tooLongForDNS(name)
+	}
+	if problem == "" {
 		return
 	}
 	redact := v.built.Secrets.Redact
 	invalid := InvalidName{Subject: redact(subject), Path: name.Path, Text: manifest.Shorten(redact(name.Text), 100), Problem: problem}
 	invalid.Place, invalid.remedy = v.cause(name)
 	v.invalid = append(v.invalid, invalid)
+}
+
+// tooLongForDNS finds a host that the API server takes, but that a variable has made too long to be looked up.
+func (v *validator) tooLongForDNS(name manifest.Name) (asHost manifest.Name, problem string) {
+	if name.Form != manifest.RouteHost && name.Form != manifest.IngressHost {
+		return name, ""
+	}
+	name.Form = manifest.HostName
+	problem = name.Form.Problem(name.Text)
+	if problem == "" || !slices.ContainsFunc(v.built.Filled, func(filled fill.Text) bool { return wentInto(name, filled) }) {
+		return name, ""
+	}
+	return name, problem
 }
 
 // cause blames a variable only if one went into the name.

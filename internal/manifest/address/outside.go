@@ -21,6 +21,8 @@ type Endpoint struct {
 	Password string
 	// IsData is true for a database or a queue, and false for an API.
 	IsData bool
+	// Service is the address of a Service, read. It is the zero Service for a host outside the cluster.
+	Service Service
 }
 
 var (
@@ -33,6 +35,7 @@ var (
 		`cassandra|couchbase|clickhouse|bolt|neo4j|smtp|ldap|s3|gs$|sb$|abfs|wasb)`)
 	apiScheme   = regexp.MustCompile(`^(https?|wss?|grpcs?|tcp|ssl)$`)
 	managedData = regexp.MustCompile(`(\.(rds|cache|es|redshift|docdb)\.amazonaws\.com|(^|\.)(sqs|kafka|mq)\.[\w-]+\.amazonaws\.com|` +
+		`\.s3([.-][\w-]+)?\.amazonaws\.com|\.storage\.googleapis\.com|\.(blob|queue|table|dfs)\.core\.windows\.net|` +
 		`\.(database\.azure\.com|documents\.azure\.com|(database|cache|servicebus)\.windows\.net|mongodb\.net|aivencloud\.com|db\.ondigitalocean\.com|` +
 		`cloudamqp\.com|confluent\.cloud|neon\.tech|redislabs\.com|upstash\.io|psdb\.cloud))$`)
 	cloudSQL = regexp.MustCompile(`\b[a-z][a-z0-9-]{4,29}:[a-z]+-[a-z]+[0-9]+:[a-z][a-z0-9-]*`)
@@ -42,8 +45,9 @@ var (
 const (
 	dataPorts = "1433 1521 3306 4222 5432 5671 5672 6379 6380 6432 8529 9042 9092 9093 9200 11211 26257 27017"
 	dataWords = "db database datasource sql pg pghost postgres postgresql mysql mariadb mongo mongodb redis valkey memcached cache " +
-		"amqp rabbit rabbitmq kafka broker brokers bootstrap nats queue sqs mqtt elastic elasticsearch opensearch solr cassandra clickhouse smtp ldap"
-	apiWords = "api apis endpoint webhook graphql rpc grpc backend dsn s3"
+		"amqp rabbit rabbitmq kafka broker brokers bootstrap nats queue sqs mqtt elastic elasticsearch opensearch solr cassandra clickhouse arango arangodb smtp ldap"
+	mailWords = "mail email mailer"
+	apiWords  = "api apis endpoint webhook graphql rpc grpc backend dsn s3"
 	// A setting with one of these words is a link, a list of who may call, or a public document.
 	otherWords = "allowed allow cors origin origins csp trusted redirect callback issuer jwks discovery audience scope scopes proxy " +
 		"doc docs documentation help homepage link logo icon image schema spec repo repository listen bind"
@@ -75,7 +79,10 @@ func Endpoints(setting Setting) []Endpoint {
 func readEndpoint(m hostname.Match, setting Setting, line string) (Endpoint, bool) {
 	e := Endpoint{Host: strings.ToLower(m.Name)}
 	isBucket := strings.HasSuffix(m.Before, "s3://") || strings.HasSuffix(m.Before, "gs://")
-	if !isBucket && !isReachable(e.Host) || restOfUserinfo.MatchString(m.After) {
+	if !isBucket && !isOutsideName(e.Host) {
+		e.Service = splitService(e.Host)
+	}
+	if !isBucket && !isOutsideName(e.Host) && e.Service == (Service{}) || restOfUserinfo.MatchString(m.After) {
 		return e, false
 	}
 	before := e.readStart(m.Before)
@@ -100,9 +107,18 @@ func readEndpoint(m hostname.Match, setting Setting, line string) (Endpoint, boo
 	if e.Scheme != "" && !apiScheme.MatchString(e.Scheme) || hasAny(words, otherWords) && e.Password == "" {
 		return e, false
 	}
-	e.IsData = hasAny(words, dataWords)
-	isAPI := hasAny(words, apiWords) || hasAny(Words(e.Host), "api") || e.Password != "" || setting.IsAddress
-	return e, e.IsData || isAPI
+	isMailServer := hasAny(words, mailWords) && e.Scheme == "" && !strings.HasSuffix(m.Before, "@")
+	e.IsData = hasAny(words, dataWords) || isMailServer
+	isAPI := hasAny(words, apiWords) || looksLikeAPI(e.Host) || e.Password != "" || setting.IsAddress
+	// A bare NAME.NAMESPACE is too common a form to count on weaker signs.
+	isBare := e.Service.Name != "" && e.Service.Domain == ""
+	return e, e.IsData || isAPI && !isBare
+}
+
+// looksLikeAPI is true for a host such as api.example.com, ordersapi.example.com or billing.internal.example.com.
+func looksLikeAPI(host string) bool {
+	first, _, _ := strings.Cut(host, ".")
+	return strings.HasSuffix(first, "api") || hasAny(Words(host), "api internal prod production")
 }
 
 // readStart reads the scheme and the password in front of a host, and returns what stands before those.
@@ -119,12 +135,12 @@ func (e *Endpoint) readStart(before string) string {
 	return rest
 }
 
-// isReachable is true for what could be another machine: an IP address, a public name, or a Service with its namespace.
-func isReachable(host string) bool {
+// isOutsideName is true for what could be a machine outside the cluster: an IP address or a public name.
+func isOutsideName(host string) bool {
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.IsGlobalUnicast()
 	}
-	return manifest.IsPublicName(host) || InCluster(host) || strings.HasSuffix(host, ".local")
+	return manifest.IsPublicName(host) || strings.HasSuffix(host, ".local") && !InCluster(host)
 }
 
 // InCluster is true for the address of a Service, written with svc.

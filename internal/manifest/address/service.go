@@ -23,27 +23,31 @@ func (s Service) String() string {
 // ParseService reads a name as the address of a Service in one of the namespaces. Field gives the name of the value
 // that it stands in. Bare NAME.NAMESPACE counts only where it is used as a host, since it may be a queue's name.
 func ParseService(m hostname.Match, namespaces []string, field func() string) (Service, bool) {
-	if !strings.Contains(m.Name, ".") {
+	s := splitService(strings.ToLower(m.Name))
+	if s.Name == "" || !slices.Contains(namespaces, s.Namespace) {
 		return Service{}, false
 	}
-	labels := strings.Split(strings.ToLower(m.Name), ".")
-	var s Service
+	return s, s.Domain != "" || IsUsedAsHost(m, field())
+}
+
+// splitService returns the zero Service for a name that has not the form of one.
+func splitService(name string) Service {
+	if !strings.Contains(name, ".") {
+		return Service{}
+	}
+	labels := strings.Split(name, ".")
+	domain := ""
 	if at := slices.Index(labels, "svc"); at >= 2 {
-		s.Domain = strings.Join(labels[at:], ".")
+		domain = strings.Join(labels[at:], ".")
 		labels = labels[:at]
 	}
 	switch len(labels) {
 	case 2:
-		s.Name, s.Namespace = labels[0], labels[1]
+		return Service{Name: labels[0], Namespace: labels[1], Domain: domain}
 	case 3:
-		s.Pod, s.Name, s.Namespace = labels[0], labels[1], labels[2]
-	default:
-		return Service{}, false
+		return Service{Pod: labels[0], Name: labels[1], Namespace: labels[2], Domain: domain}
 	}
-	if !slices.Contains(namespaces, s.Namespace) {
-		return Service{}, false
-	}
-	return s, s.Domain != "" || IsUsedAsHost(m, field())
+	return Service{}
 }
 
 // HasUsualDomain is false for an address that goes on after svc with anything but cluster.local. It may be a public name.

@@ -73,6 +73,9 @@ func Credentials(setting Setting) []Setting {
 
 const passwordWords = "password pass passwd pwd pgpassword"
 
+// IsPassword is true for a key such as DB_PASSWORD. A key or a token may be a public one; a password never is.
+func IsPassword(key string) bool { return hasAny(Words(key), passwordWords) }
+
 func isCredentialKey(key string) bool {
 	words := Words(key)
 	return len(words) > 0 && hasAny(words[len(words)-1:], passwordWords+" secret token key apikey")
@@ -90,7 +93,7 @@ func Opens(credentialKey string, endpoint Endpoint) bool {
 		ofHost := topics(endpoint.Host)
 		return slices.ContainsFunc(its, func(topic string) bool { return slices.Contains(mine, topic) || slices.Contains(ofHost, topic) })
 	}
-	if hasAny(Words(credentialKey), passwordWords) {
+	if IsPassword(credentialKey) {
 		return endpoint.IsData
 	}
 	return !endpoint.IsData && len(mine) == 0 && hasAny(Words(credentialKey), "api apikey token")

@@ -17,6 +17,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -28,6 +29,8 @@ import (
 //	lacks KIND/NAME POINTER       it has no such field
 //	absent KIND/NAME              no resource matches the glob
 //	count N                       there are N resources
+//	[!] check FLAG...             check passes, or ends with status 1
+//	[!] finds CODE [TEXT]         that check has a finding with the code, and the text in its message
 //	status N PROGRAM ARG...       like exec, with that exit status
 //	var NAME VALUE                set ARGOCD_ENV_NAME; a VALUE in double quotes has Go's escapes
 //	write FILE TEXT               write a file; TEXT is as a VALUE
@@ -53,12 +56,13 @@ func TestScripts(t *testing.T) {
 }
 
 type script struct {
-	t       *testing.T
-	shared  *sidecar
-	outside string
-	port    string
-	called  atomic.Bool
-	objects []manifest.Object
+	t        *testing.T
+	shared   *sidecar
+	outside  string
+	port     string
+	called   atomic.Bool
+	objects  []manifest.Object
+	findings []check.Finding
 }
 
 type scriptKey struct{}
@@ -115,6 +119,12 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 	return map[string]func(*testscript.TestScript, bool, []string){
 		"render": func(ts *testscript.TestScript, negated bool, args []string) {
 			ts.Value(scriptKey{}).(*script).render(ts, negated, args)
+		},
+		"check": func(ts *testscript.TestScript, negated bool, args []string) {
+			ts.Value(scriptKey{}).(*script).check(ts, negated, args)
+		},
+		"finds": func(ts *testscript.TestScript, negated bool, args []string) {
+			ts.Value(scriptKey{}).(*script).finds(ts, negated, args)
 		},
 		"want": plain((*script).want), "lacks": plain((*script).lacks), "absent": plain((*script).absent), "count": plain((*script).count), "untouched": plain((*script).untouched),
 		"status": plain(func(_ *script, ts *testscript.TestScript, args []string) {
@@ -207,6 +217,26 @@ func (s *script) compareWithSidecar(ts *testscript.TestScript, env []string, loc
 		if got := server.render(request); got != local {
 			ts.Fatalf("the sidecar gives\n%s\nand render gives\n%s", got, local)
 		}
+	}
+}
+
+func (s *script) check(ts *testscript.TestScript, negated bool, flags []string) {
+	status := exitStatus(ts, append([]string{program, "check", "-o", "json"}, flags...)...)
+	if negated && status != 1 || !negated && status != 0 {
+		ts.Fatalf("the status is %d", status)
+	}
+	var report struct{ Findings []check.Finding }
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &report))
+	s.findings = report.Findings
+}
+
+func (s *script) finds(ts *testscript.TestScript, negated bool, args []string) {
+	text := strings.Join(args[1:], " ")
+	found := slices.ContainsFunc(s.findings, func(finding check.Finding) bool {
+		return finding.Code == args[0] && strings.Contains(finding.Message, text)
+	})
+	if found == negated {
+		ts.Fatalf("the findings are %v", s.findings)
 	}
 }
 

@@ -3,6 +3,12 @@ kind: ApplicationSet
 metadata:
   name: shop-previews
   namespace: argocd
+  annotations:
+    # A replicator puts the two Secrets into each preview's namespace, and a preview has no CDN.
+    kustomize-preview/accept: |
+      missing-reference Secret/payments
+      missing-reference Secret/preview-wildcard
+      dropped-hook Job/purge-cdn
 spec:
   goTemplate: true
   goTemplateOptions: [missingkey=error]
@@ -35,9 +41,20 @@ spec:
           parameters:
           - name: ownNamespace
             string: "true"
+          - name: detachFrom
+            array: [shop]
+          - name: shrink
+            string: "true"
+          - name: maxRequests
+            map: {cpu: 100m, memory: 256Mi}
+          - name: tlsSecret
+            string: preview-wildcard
+          - name: components
+            array: [../../guardrails]
           - name: hosts
             map:
               shop.example.com: pr-${PR_NUMBER}.preview.example.com
+              db.databases.svc: db.preview-databases.svc
           - name: images
             array:
             - registry.example.com/acme/shop:${ARGOCD_APP_REVISION_SHORT}

@@ -15,7 +15,11 @@ spec:
   - {group: "", kind: Namespace, name: "shop-pr-*"}
   namespaceResourceWhitelist:
   - {group: "", kind: ConfigMap}
+  - {group: "", kind: LimitRange}
+  - {group: "", kind: ResourceQuota}
   - {group: "", kind: Secret}
   - {group: "", kind: Service}
   - {group: apps, kind: Deployment}
+  - {group: batch, kind: CronJob}
   - {group: networking.k8s.io, kind: Ingress}
+  - {group: networking.k8s.io, kind: NetworkPolicy}

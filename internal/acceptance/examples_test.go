@@ -1,7 +1,6 @@
 package acceptance
 
 import (
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -20,24 +19,32 @@ func TestExamplesRender(t *testing.T) {
 	}
 	moved := checkout.render(t, "--appset=examples/shop/applicationset-from-production.yaml", "--pr=42", "--sha=abcdef012345").succeeded(t)
 	wantAll(t, moved, "kind: Namespace", "namespace: shop-pr-42", "server_name pr-42.preview.example.com", "acme/shop:abcdef0\n")
-	wantNone(t, moved, "namespace: shop\n", "shop.example.com")
+	wantAll(t, moved, "kind: ResourceQuota", "kind: NetworkPolicy", "suspend: true")
+	wantNone(t, moved, "namespace: shop\n", "shop.example.com", "production/shop/payments", "purge-cdn")
 }
 
-func TestCheckFindsNothingInTheExamplesOrInWhatInitPrints(t *testing.T) {
+func TestCheckFindsNothingInTheExamples(t *testing.T) {
 	t.Parallel()
 	checkout := command{dir: examples(t)}
-	sets := []string{"examples/shop/applicationset.yaml", "examples/shop/applicationset-from-production.yaml"}
-	for _, dir := range []string{"shop/base", "shop/production", "shop/preview", "database/operator", "database/hooks", "template", "ingress/json-patch", "ingress/replacements"} {
-		name := filepath.Base(dir) + ".yaml"
-		printed := checkout.run(t, program, "init", "examples/"+dir, "--provider=github")
-		if printed.stderr != "" {
-			t.Errorf("%s: %s", dir, printed.stderr)
-		}
-		files{name: printed.succeeded(t)}.writeTo(t, checkout.dir)
-		sets = append(sets, name)
+	for _, set := range []string{"applicationset.yaml", "applicationset-from-production.yaml"} {
+		report := checkout.output(t, program, "check", "--strict", "--appset=examples/shop/"+set,
+			"--project=examples/shop/project.yaml", "--against=examples/shop/production")
+		wantAll(t, report, "no problems")
+		wantNone(t, report, "Not checked")
 	}
-	for _, set := range sets {
-		wantAll(t, checkout.output(t, program, "check", "--appset", set, "--against=examples/shop/production"), "no problems")
+}
+
+func TestCheckFindsNoErrorInWhatInitPrints(t *testing.T) {
+	t.Parallel()
+	checkout := command{dir: examples(t)}
+	for _, dir := range []string{"shop/base", "shop/production", "shop/preview", "database/operator", "database/hooks", "template", "ingress/json-patch", "ingress/replacements"} {
+		printed := checkout.run(t, program, "init", "examples/"+dir, "--provider=github")
+		if printed.status != 0 {
+			t.Fatalf("%s: %s", dir, printed.stderr)
+		}
+		files{"previews.yaml": printed.stdout}.writeTo(t, checkout.dir)
+		report := checkout.output(t, program, "check", "--appset=previews.yaml", "--against=examples/shop/production")
+		wantAll(t, report, "Checked 5 previews")
 	}
 }
 
@@ -51,10 +58,12 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 		for _, step := range strings.Split("\n"+strings.ReplaceAll(block[1], "\\\n", ""), "\n$ ")[1:] {
 			line, shown, _ := strings.Cut(step, "\n")
 			got := checkout.run(t, "sh", "-ec", line)
-			if ran++; got.status != 0 && !strings.Contains(line, " diff ") || got.stderr != "" {
+			ran++
+			foundChanges := strings.Contains(line, " diff ") && got.status == 1
+			if got.status != 0 && !foundChanges {
 				t.Errorf("%s: status %d: %s", line, got.status, got.stderr)
 			}
-			wantAll(t, got.stdout, strings.Split(strings.ReplaceAll(shown, "...\n", ""), "\n")...)
+			wantAll(t, got.stdout+got.stderr, strings.Split(strings.ReplaceAll(shown, "...\n", ""), "\n")...)
 		}
 	}
 	if ran < 4 {

@@ -55,7 +55,7 @@ spec:
 {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web}, spec: {rules: [{host: shop.example.test}]}}
 `
 
-// listedFeatures put placeholders only where a kept build can take new values.
+// listedFeatures put placeholders only where a cached build can take new values.
 func listedFeatures() []feature {
 	return []feature{
 		inOverlay("namespace", "<<${NS}>>"),

@@ -86,6 +86,8 @@ func TestACachedBuildIsInvisible(t *testing.T) {
 	parameters := []string{
 		"null", `[{"name":"ownNamespace","string":"true"}]`, `[{"name":"hosts","map":{"shop.example.test":"${NAME}.example.test"}}]`,
 		`[{"name":"images","array":["web:${TAG}"]},{"name":"commonLabels","map":{"n":"${NAME}"}},{"name":"namespace","string":"${NS}"}]`,
+		`[{"name":"ownNamespace","string":"true"},{"name":"detachFrom","array":["shop"]},{"name":"shrink","string":"true"},` +
+			`{"name":"maxRequests","map":{"cpu":"10m"}},{"name":"tlsSecret","string":"wildcard"}]`,
 	}
 	var successes, hits uint64
 	for seed := range *seeds {
@@ -119,7 +121,7 @@ func TestACachedBuildIsInvisible(t *testing.T) {
 				continue
 			}
 			successes++
-			if caching.kept() {
+			if caching.cached() {
 				hits++
 			}
 		}
@@ -157,8 +159,8 @@ func TestLargeValuesAreLeftToAWorker(t *testing.T) {
 	t.Parallel()
 	server := serve(t, nil)
 	server.render(simple().upload(t, "ARGOCD_ENV_PR=1")).succeeded(t)
-	if got := server.render(simple().upload(t, "ARGOCD_ENV_PR="+strings.Repeat("x", 2<<20))).succeeded(t); server.kept() || len(got) < 2<<20 {
-		t.Errorf("kept is %v, with %d bytes", server.kept(), len(got))
+	if got := server.render(simple().upload(t, "ARGOCD_ENV_PR="+strings.Repeat("x", 2<<20))).succeeded(t); server.cached() || len(got) < 2<<20 {
+		t.Errorf("cached is %v, with %d bytes", server.cached(), len(got))
 	}
 }
 
@@ -179,8 +181,8 @@ func TestTheUsualOverlaysAreCachedAcrossPullRequests(t *testing.T) {
 			text := fmt.Sprint(number + 9)
 			request := request.with("ARGOCD_ENV_PR="+text, "ARGOCD_ENV_PR_NUMBER="+text, "ARGOCD_ENV_TITLE=fix: #"+text, "ARGOCD_ENV_BRANCH=Fix/"+text,
 				"ARGOCD_APP_NAMESPACE=shop-pr-"+text, "ARGOCD_APP_REVISION_SHORT="+sha)
-			if got := caching.render(request).succeeded(t); got != fresh.render(request).manifests || caching.kept() != (number > 0) {
-				t.Errorf("%s, request %d: kept is %v, and it gave %s", name, number, caching.kept(), got)
+			if got := caching.render(request).succeeded(t); got != fresh.render(request).manifests || caching.cached() != (number > 0) {
+				t.Errorf("%s, request %d: cached is %v, and it gave %s", name, number, caching.cached(), got)
 			}
 		}
 	}
@@ -212,13 +214,13 @@ func TestEqualBuildsThatArriveTogetherRunOnce(t *testing.T) {
 func TestTheCacheDropsWhatWasUsedLeastRecently(t *testing.T) {
 	t.Parallel()
 	server := serve(t, nil, "--cache-size=25KiB")
-	var kept []bool
+	var hits []bool
 	for _, letter := range "abacabL" {
 		size := map[bool]int{false: 10 << 10, true: 30 << 10}[letter == 'L']
 		server.render(files{"kustomization.yaml": "configMapGenerator: [{name: c, files: [f]}]", "f": strings.Repeat(string(letter), size)}.upload(t)).succeeded(t)
-		kept = append(kept, server.kept())
+		hits = append(hits, server.cached())
 	}
-	wantAll(t, fmt.Sprint(kept), "[false false true false true false false]")
+	wantAll(t, fmt.Sprint(hits), "[false false true false true false false]")
 }
 
 func TestAMissSaysWhy(t *testing.T) {

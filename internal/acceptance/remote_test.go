@@ -189,7 +189,7 @@ func TestRemoteContentIsBounded(t *testing.T) {
 	h.render(t, "resources: [HOST/large.git//base]", "--max-remote-size=1MiB").refused(t, "--max-remote-size")
 }
 
-func TestOnlyPinnedRemoteBuildsAreKept(t *testing.T) {
+func TestOnlyPinnedRemoteBuildsAreCached(t *testing.T) {
 	t.Parallel()
 	h := newHost(t)
 	pinned := h.push(t, "repo.git", base("v"))
@@ -200,8 +200,8 @@ func TestOnlyPinnedRemoteBuildsAreKept(t *testing.T) {
 	}
 	for address, want := range map[string]bool{"/repo.git//base?ref=" + pinned: true, "/repo.git//base?ref=main": false, "/c.yaml": false} {
 		server.render(request(address, 1)).succeeded(t)
-		if server.render(request(address, 2)).succeeded(t); server.kept() != want {
-			t.Errorf("%s: kept is %v", address, !want)
+		if server.render(request(address, 2)).succeeded(t); server.cached() != want {
+			t.Errorf("%s: cached is %v", address, !want)
 		}
 	}
 	stranger := request("/repo.git//base?ref="+pinned, 3).with("ARGOCD_APP_SOURCE_REPO_URL=https://git.example.test/app.git")

@@ -88,8 +88,8 @@ func (s *sidecar) logged(message string) (lines []map[string]any) {
 	return lines
 }
 
-// kept reports whether a kept build served the last render.
-func (s *sidecar) kept() bool {
+// cached reports whether a cached build served the last render.
+func (s *sidecar) cached() bool {
 	lines := s.logged("render")
 	return lines[len(lines)-1]["cache"] == "hit"
 }

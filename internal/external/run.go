@@ -21,6 +21,9 @@ import (
 // Linux refuses to start a program that has a variable of 128 KiB.
 const longestVariable = 127 << 10
 
+// A program seldom knows that a sandbox is why it failed.
+const sandboxHint = "(it ran in a sandbox with no network; the operator can show it a variable with --exec-env, or a file with --exec-read)"
+
 // Kind is a kind of program.
 type Kind string
 
@@ -111,6 +114,9 @@ func (s *Session) run(ctx context.Context, call Call) ([]byte, error) {
 	if exit, failed := errors.AsType[*process.ExitError](err); failed {
 		checkout := cmp.Or(s.checkout, private)
 		exit.Stderr = strings.NewReplacer(home, "$TMPDIR", checkout+"/", "", checkout, ".").Replace(exit.Stderr)
+		if confined && call.Kind != Helm {
+			err = fmt.Errorf("%w\n%s", err, sandboxHint)
+		}
 	}
 	return out, err
 }

@@ -84,7 +84,7 @@ func burst(s *scope) {
 }
 
 func scale(s *scope) {
-	fmt.Println("| Source files, at the socket | Tarball | A kept build | Peak memory |\n|---|--:|--:|--:|")
+	fmt.Println("| Source files, at the socket | Tarball | A cached build | Peak memory |\n|---|--:|--:|--:|")
 	for _, factor := range []int{1, 10} {
 		s.run(func(s *scope) {
 			w, server := monorepo(), sockets(s)
@@ -95,7 +95,7 @@ func scale(s *scope) {
 			var times samples
 			peak := peakDuring(sidecar, func() {
 				for range 5 {
-					compare(s, "a kept build", request.measure(s, socket, 1, &times), want)
+					compare(s, "a cached build", request.measure(s, socket, 1, &times), want)
 				}
 			})
 			fmt.Printf("| %d | %.0f MB | %.0f ms | %.0f MB |\n", w.sources, float64(len(request.data))/1e6, times.median(), peak)

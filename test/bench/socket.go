@@ -92,17 +92,17 @@ func atTheSocket(s *scope) {
 	startRecipe(s, server)
 	ours, theirs, socket := w.checkout(s, false), w.checkout(s, true), server.Socket(stack.PluginName)
 	unchanged, unchangedRecipe := pack(s, ours), pack(s, theirs)
-	var kept, changed, recipe samples
+	var cached, changed, recipe samples
 	unchanged.measure(s, socket, 0, &samples{})
 	for number := 1; number <= pullRequests; number++ {
 		want := unchangedRecipe.measure(s, server.Socket(recipeName), number, &recipe)
 		for range 5 {
-			compare(s, "a kept build", unchanged.measure(s, socket, number, &kept), want)
+			compare(s, "a cached build", unchanged.measure(s, socket, number, &cached), want)
 		}
 		want = w.packChanged(s, theirs, number).measure(s, server.Socket(recipeName), number, &recipe)
 		compare(s, "a changed manifest", w.packChanged(s, ours, number).measure(s, socket, number, &changed), want)
 	}
 	fmt.Println("| At the socket, shop | Ours | The recipe | Recipe ÷ ours |\n|---|--:|--:|--:|")
-	fmt.Printf("| a kept build | %.1f ms | %.0f ms | %.0f |\n", kept.median(), recipe.median(), recipe.median()/kept.median())
+	fmt.Printf("| a cached build | %.1f ms | %.0f ms | %.0f |\n", cached.median(), recipe.median(), recipe.median()/cached.median())
 	fmt.Printf("| a changed manifest | %.0f ms | %.0f ms | %.1f |\n", changed.median(), recipe.median(), recipe.median()/changed.median())
 }

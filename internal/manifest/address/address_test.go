@@ -76,6 +76,7 @@ func TestEndpointsAreDatabasesQueuesAndAPIs(t *testing.T) {
 		{"DB_HOST", "db", ""},
 		{"DB_FILE", "shop.db", ""},
 		{"API_URL", "http://web.other", ""},
+		{"forms.py", "db_host = forms.field()\nport = 80", ""},
 		{"EMAIL_FROM", "shop@example.com", ""},
 		{"HOMEPAGE", "https://www.example.com", ""},
 		{"CORS_ORIGINS", "https://api.example.com", ""},

@@ -90,11 +90,17 @@ func readEndpoint(m hostname.Match, setting Setting, line string) (Endpoint, boo
 	if e.Scheme == "" && !IsUsedAsHost(m, setting.Key) {
 		return e, false
 	}
+	// In a file that may be a program, "host = config.host" has the form of a bare NAME.NAMESPACE.
+	isFile := strings.Contains(setting.Value, "\n")
+	isBare := e.Service.Name != "" && e.Service.Domain == ""
+	if isBare && isFile && e.Scheme == "" && portOf(m) == "" {
+		return e, false
+	}
 	if match := inlinePassword.FindStringSubmatch(line); match != nil && e.Password == "" {
 		e.Password = match[1]
 	}
 	words := Words(e.Key)
-	if !strings.Contains(setting.Value, "\n") {
+	if !isFile {
 		words = Words(setting.Key + " " + e.Key)
 	}
 	e.IsData = dataScheme.MatchString(e.Scheme) || managedData.MatchString(e.Host) || hasAny([]string{portOf(m)}, dataPorts)
@@ -110,8 +116,6 @@ func readEndpoint(m hostname.Match, setting Setting, line string) (Endpoint, boo
 	isMailServer := hasAny(words, mailWords) && e.Scheme == "" && !strings.HasSuffix(m.Before, "@")
 	e.IsData = hasAny(words, dataWords) || isMailServer
 	isAPI := hasAny(words, apiWords) || looksLikeAPI(e.Host) || e.Password != "" || setting.IsAddress
-	// A bare NAME.NAMESPACE is too common a form to count on weaker signs.
-	isBare := e.Service.Name != "" && e.Service.Domain == ""
 	return e, e.IsData || isAPI && !isBare
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-// KeepAnnotation, set to "true", does for one resource what the keep parameter does.
+// KeepAnnotation does for one resource what the keep parameter does, when it is "true".
 const KeepAnnotation = "kustomize-preview/keep"
 
 // Cut is one thing that a parameter did to one resource.

@@ -22,6 +22,8 @@ const (
 	FixedAddress
 	// DNSName has external-dns make records. Its value is a list with commas.
 	DNSName
+	// HostAlias has an Ingress controller answer for more hosts. Its value is a list with commas or spaces.
+	HostAlias
 	// OrderCertificate has a controller get a certificate for a route. CertificateDetail only configures that.
 	OrderCertificate
 	CertificateDetail
@@ -52,6 +54,8 @@ func MarkOf(key string) Mark {
 	case "external-dns.alpha.kubernetes.io/hostname", "external-dns.alpha.kubernetes.io/internal-hostname",
 		"external-dns.kubernetes.io/hostname", "external-dns.kubernetes.io/internal-hostname":
 		return DNSName
+	case "nginx.ingress.kubernetes.io/server-alias", "ingress.kubernetes.io/server-alias", "haproxy-ingress.github.io/server-alias", "konghq.com/host-aliases":
+		return HostAlias
 	case "cert-manager.io/cluster-issuer", "cert-manager.io/issuer", "kubernetes.io/tls-acme",
 		"traefik.ingress.kubernetes.io/router.tls.certresolver":
 		return OrderCertificate

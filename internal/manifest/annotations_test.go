@@ -25,6 +25,8 @@ func TestEachKeyHasItsMark(t *testing.T) {
 			kubernetes.io/elb.id kubernetes.io/elb.ip kubernetes.io/elb.eip-id service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id
 			loadbalancer.openstack.org/load-balancer-id metallb.universe.tf/loadBalancerIPs metallb.io/loadBalancerIPs
 			lbipam.cilium.io/ips io.cilium/lb-ipam-ips kube-vip.io/loadbalancerIPs tailscale.com/hostname`,
+		manifest.HostAlias: `nginx.ingress.kubernetes.io/server-alias ingress.kubernetes.io/server-alias haproxy-ingress.github.io/server-alias
+			konghq.com/host-aliases`,
 		manifest.DNSName: `external-dns.alpha.kubernetes.io/hostname external-dns.alpha.kubernetes.io/internal-hostname
 			external-dns.kubernetes.io/hostname external-dns.kubernetes.io/internal-hostname`,
 		manifest.OrderCertificate:  "cert-manager.io/cluster-issuer cert-manager.io/issuer kubernetes.io/tls-acme traefik.ingress.kubernetes.io/router.tls.certresolver",

@@ -89,6 +89,15 @@ func OtherHosts(object Object) []string {
 	return hosts
 }
 
+// Aliases lists the hosts that a route's annotations add to those of its rules.
+func Aliases(object Object) []string {
+	var hosts []string
+	for _, field := range Marked(object, HostAlias) {
+		hosts = append(hosts, strings.Fields(strings.ReplaceAll(Text(field.Value), ",", " "))...)
+	}
+	return hosts
+}
+
 // Domains lists the public names that a resource orders a certificate for.
 func Domains(object Object) []string {
 	return slices.DeleteFunc(Texts(object, KindOf(Identify(object)).Domains), func(name string) bool { return !IsPublicName(name) })

@@ -16,6 +16,7 @@ func TestAServiceIsReadOnlyWhereItIsAnAddress(t *testing.T) {
 		{"X", "web.shop.svc", "web.shop.svc"},
 		{"X", "db-0.db.shop.svc.cluster.local", "db-0.db.shop.svc.cluster.local"},
 		{"X", "http://web.shop/path", "web.shop"},
+		{"X", "_grpc._tcp.web.shop.svc", "_grpc._tcp.web.shop.svc"},
 		{"X", "web.shop:80", "web.shop"},
 		{"DB_HOST", "db.shop", "db.shop"},
 		{"app.conf", "queue = orders.shop\nhost = db.shop", "db.shop"},

@@ -9,7 +9,8 @@ import (
 
 // Service is a Service's address in the cluster, such as db-0.db.shop.svc.cluster.local.
 type Service struct {
-	// Pod is a pod's name, or *, in front. Name is * in a wildcard for a whole namespace.
+	// Pod is what stands in front: a pod's name, * or an SRV name's port and protocol.
+	// Name is * in a wildcard for a whole namespace.
 	Pod, Name, Namespace string
 	// Domain is "", "svc", or "svc" and the cluster's domain.
 	Domain string
@@ -41,13 +42,12 @@ func splitService(name string) Service {
 		domain = strings.Join(labels[at:], ".")
 		labels = labels[:at]
 	}
-	switch len(labels) {
-	case 2:
-		return Service{Name: labels[0], Namespace: labels[1], Domain: domain}
-	case 3:
-		return Service{Pod: labels[0], Name: labels[1], Namespace: labels[2], Domain: domain}
+	// Only svc tells that a longer name is one, as in the SRV name _grpc._tcp.web.shop.svc.
+	front := len(labels) - 2
+	if front > 1 && domain == "" {
+		return Service{}
 	}
-	return Service{}
+	return Service{Pod: strings.Join(labels[:front], "."), Name: labels[front], Namespace: labels[front+1], Domain: domain}
 }
 
 // HasUsualDomain is false for an address that goes on after svc with anything but cluster.local. It may be a public name.

@@ -20,6 +20,8 @@ func TestAServiceIsReadOnlyWhereItIsAnAddress(t *testing.T) {
 		{"X", "web.shop:80", "web.shop"},
 		{"DB_HOST", "db.shop", "db.shop"},
 		{"app.conf", "queue = orders.shop\nhost = db.shop", "db.shop"},
+		{"command", "psql -h db.shop -U app", "db.shop"},
+		{"h", "db.shop", "db.shop"},
 		{"QUEUE", "orders.shop", ""},
 		{"X", "http://example.com/web.shop", ""},
 		{"X", "web.other.svc", ""},
@@ -68,6 +70,8 @@ func TestEndpointsAreDatabasesQueuesAndAPIs(t *testing.T) {
 		{"X", "nats://nats.pubsub:4222", "data nats.pubsub in pubsub"},
 		{"X", "http://arangodb.db:8529", "data arangodb.db in db"},
 		{"X", "redis://cache.stores.svc.cluster.local", "data cache.stores.svc.cluster.local in stores"},
+		{"X", "arn:aws:sns:eu-west-1:123456789012:orders", "api arn:aws:sns:eu-west-1:123456789012:orders"},
+		{"X", "projects/acme/subscriptions/orders", "api projects/acme/subscriptions/orders"},
 		{"PAYMENTS_API", "https://pay.example.com", "api pay.example.com"},
 		{"X", "https://ordersapi.example.com", "api ordersapi.example.com"},
 		{"X", "https://billing.internal.example.com", "api billing.internal.example.com"},
@@ -132,6 +136,7 @@ func TestACredentialOpensWhatItIsNamedFor(t *testing.T) {
 func TestSettingsGoByTheNameThatAProgramKnows(t *testing.T) {
 	for resource, want := range map[string]string{
 		"{apiVersion: v1, kind: Pod, spec: {containers: [{env: [{name: A, value: a}], args: [--db, b]}]}}": "[{A a false} {args --db false} {db b false}]",
+		"{apiVersion: v1, kind: Pod, spec: {containers: [{command: [-c, a]}]}}":                            "[{command -c false} {command a false}]",
 		"{apiVersion: v1, kind: Secret, data: {A: YQ==}}":                                                  "[{A a false}]",
 		"{apiVersion: v1, kind: Service, spec: {externalName: db.example.com}}":                            "[{host db.example.com true}]",
 	} {

@@ -12,7 +12,8 @@ import (
 
 var (
 	assignment = regexp.MustCompile(`([A-Za-z_][\w.-]*)(?:["']?\s*=|["']\s*:|:\s)`)
-	hostKey    = regexp.MustCompile(`(?i)(host(name)?|server|addr|address(es)?|endpoint|broker|externalName|upstream)s?$`)
+	hostKey    = regexp.MustCompile(`(?i)(host(name)?|server|addr|address(es)?|endpoint|broker|externalName|upstream)s?$|^h$`)
+	hostFlag   = regexp.MustCompile(`\s(-h|--host(name)?) +$`)
 )
 
 // FieldName returns the name that a value goes by: a variable's name, the flag before an argument, or the field's key.
@@ -28,7 +29,8 @@ func FieldName(object manifest.Object, path manifest.Path) string {
 	}
 	if index, _ := strconv.Atoi(strings.Trim(path.Last(), "[]")); index > 0 {
 		previous := manifest.Text(manifest.List(manifest.At(object, above))[index-1])
-		if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") {
+		// After -c comes a shell's script.
+		if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && previous != "-c" {
 			return strings.TrimLeft(previous, "-")
 		}
 	}
@@ -58,8 +60,11 @@ func portOf(m hostname.Match) string {
 	return rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
 }
 
-// IsUsedAsHost is true for a name in a URL, before a port, or in a field such as DB_HOST.
+// IsUsedAsHost is true for a name in a URL, before a port, after -h, or in a field such as DB_HOST.
 func IsUsedAsHost(m hostname.Match, field string) bool {
 	inPath := strings.HasSuffix(m.Before, "/") && !inURL(m)
-	return m.IsHost() && !inPath && (inURL(m) || portOf(m) != "" || hostKey.MatchString(keyOf(m.Before, field)))
+	if !m.IsHost() || inPath {
+		return false
+	}
+	return inURL(m) || portOf(m) != "" || hostFlag.MatchString(m.Before) || hostKey.MatchString(keyOf(m.Before, field))
 }

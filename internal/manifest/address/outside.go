@@ -39,7 +39,9 @@ var (
 		`\.(database\.azure\.com|documents\.azure\.com|(database|cache|servicebus)\.windows\.net|mongodb\.net|aivencloud\.com|db\.ondigitalocean\.com|` +
 		`cloudamqp\.com|confluent\.cloud|neon\.tech|redislabs\.com|upstash\.io|psdb\.cloud))$`)
 	cloudSQL = regexp.MustCompile(`\b[a-z][a-z0-9-]{4,29}:[a-z]+-[a-z]+[0-9]+:[a-z][a-z0-9-]*`)
-	bucket   = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{2,62}$`)
+	// A cloud's queues, streams and tables have names of their own in place of hosts.
+	cloudName = regexp.MustCompile(`\barn:aws[\w-]*:(sqs|sns|kinesis|dynamodb):[\w-]+:\d{12}:[\w./-]+|\bprojects/[\w-]+/(topics|subscriptions|instances)/[\w./-]+`)
+	bucket    = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{2,62}$`)
 )
 
 const (
@@ -67,6 +69,9 @@ func Endpoints(setting Setting) []Endpoint {
 		}
 		for _, instance := range cloudSQL.FindAllString(line, -1) {
 			found = append(found, Endpoint{Host: instance, Key: setting.Key, Scheme: "sql", IsData: true})
+		}
+		for _, name := range cloudName.FindAllString(line, -1) {
+			found = append(found, Endpoint{Host: name, Key: setting.Key})
 		}
 	}
 	words := Words(setting.Key)

@@ -24,6 +24,8 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
+const defaultControlPlane = "argocd"
+
 type initCommand struct {
 	scaffold.Previews
 	provider     *choice
@@ -36,7 +38,7 @@ func newInit(environ application.Env) *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Print an ApplicationSet and an AppProject that preview an overlay",
 		Long: `Read the overlay in DIR and the git remote, and print an ApplicationSet and a narrow AppProject. No file is changed.
-Standard error says what previews go without, and what needs a decision.
+Standard error says what previews go without, what needs a decision, and what was not checked.
 Variables that the overlay needs, beyond the pull request's own, are taken from --env.`,
 		Example: `  kustomize-preview init overlays/production > previews.yaml
   kustomize-preview init overlays/production --domain preview.example.com --tls-secret preview-wildcard
@@ -52,7 +54,7 @@ Variables that the overlay needs, beyond the pull request's own, are taken from 
 	f.StringVar(&c.repoURL, "repo-url", "", "the repository's URL (default: the git remote)")
 	f.Var(c.provider, "provider", "what hosts it: "+strings.Join(c.provider.allowed, ", ")+" (default: by its URL)")
 	f.StringVar(&c.api, "api", "", "the `URL` of the provider's API (default: by the repository's URL)")
-	f.StringVar(&c.ControlPlane, "argocd-namespace", "argocd", "Argo CD's namespace")
+	f.StringVar(&c.ControlPlane, "argocd-namespace", defaultControlPlane, "Argo CD's namespace")
 	f.Var(&c.Version, "argocd-version", "print only what this version of Argo CD accepts (default: the newest)")
 	cmd.RunE = newLocal(cmd, environ).action(c.run)
 	return cmd
@@ -60,7 +62,12 @@ Variables that the overlay needs, beyond the pull request's own, are taken from 
 
 func (c *initCommand) readFlags(ctx context.Context, run *localRun) (err error) {
 	const nameLength = 40
-	c.Domain = strings.Trim(strings.ToLower(c.Domain), "*.")
+	// A wildcard's spelling is taken too. Any other odd text stays, to be refused.
+	c.Domain = cmp.Or(strings.Trim(strings.TrimPrefix(strings.ToLower(c.Domain), "*."), "."), c.Domain)
+	if strings.Contains(c.Domain, "*") {
+		return wrongCall("--domain %q is not valid: write a domain, such as preview.example.com", c.Domain)
+	}
+	c.ControlPlane = cmp.Or(c.ControlPlane, defaultControlPlane)
 	for _, flag := range []manifest.Name{
 		{Path: manifest.Path{"--domain"}, Form: manifest.HostName, Text: c.Domain},
 		{Path: manifest.Path{"--tls-secret"}, Form: manifest.Subdomain, Text: c.TLSSecret},
@@ -76,10 +83,10 @@ func (c *initCommand) readFlags(ctx context.Context, run *localRun) (err error) 
 	}
 	address := cmp.Or(append([]string{c.repoURL}, run.git.Remotes(ctx)...)...)
 	c.Repository, err = scaffold.NewRepository(address, c.provider.value, c.api)
-	if err == nil {
-		err = c.Version.Supports(c.Repository.Provider)
-	}
 	if err != nil {
+		return exitError{statusWrongCall, err}
+	}
+	if err := c.Version.Supports(c.Repository.Provider); err != nil {
 		return exitError{statusWrongCall, err}
 	}
 	c.Name = placeholder.Slug(cmp.Or(c.Name, c.Repository.Name), nameLength)
@@ -111,7 +118,9 @@ func (c *initCommand) run(cmd *cobra.Command, run *localRun) error {
 	if err != nil {
 		return err
 	}
-	input.Set, input.Others, input.Production = set, set.Others, production
+	input.Set = set
+	input.Others = set.Others
+	input.Production = production
 	cmd.PrintErr(terminal.Printable(c.Advice(input.Previews[0], check.Run(input))))
 	_, err = io.WriteString(cmd.OutOrStdout(), text)
 	return err
@@ -119,7 +128,8 @@ func (c *initCommand) run(cmd *cobra.Command, run *localRun) error {
 
 // allow takes the preview whose number is least likely to stand in a host for another reason.
 func (c *initCommand) allow(previews []check.Preview, production *check.Preview) {
-	pulls, chosen := check.PullRequests(appset.PullRequest{}), 0
+	pulls := check.PullRequests(appset.PullRequest{})
+	chosen := 0
 	for i, pull := range pulls {
 		if previews[i].Err == nil && pull.Number > pulls[chosen].Number {
 			chosen = i
@@ -162,7 +172,8 @@ func (c *initCommand) learn(ctx context.Context, run *localRun) (*check.Preview,
 	if !slices.Equal(first.manifests, second.manifests) {
 		return nil, nil
 	}
-	first.Label, first.Application.Destination = "production", c.Namespace
+	first.Label = "production"
+	first.Application.Destination = c.Namespace
 	return &first.Preview, nil
 }
 
@@ -195,7 +206,8 @@ func (c *initCommand) guessVariables(uses []fill.Use) (found bool) {
 		}
 		_, known := c.Variables[name]
 		if guess := c.Guess(name); guess != "" && !known && !strings.HasPrefix(name, placeholder.AppPrefix) {
-			c.Variables[name], found = guess, true
+			c.Variables[name] = guess
+			found = true
 		}
 	}
 	return found

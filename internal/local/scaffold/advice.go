@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
@@ -9,20 +10,29 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
-// Advice says what a preview goes without, and what is left to decide. It is "" when there is nothing to say.
+// Advice says what a preview goes without, what is left to decide, and what was not checked.
+// It is "" when there is nothing to say.
 func (p *Previews) Advice(sample check.Preview, report check.Report) string {
 	var out strings.Builder
 	if lines := cutLines(sample); len(lines) > 0 {
 		fmt.Fprintf(&out, "In each preview:\n  %s\n\n", strings.Join(lines, "\n  "))
 	}
-	if len(p.Decisions)+len(report.Findings) == 0 {
-		return out.String()
+	report.NotChecked = slices.Clone(report.NotChecked)
+	for i, gap := range report.NotChecked {
+		// That flag is not one of init's.
+		report.NotChecked[i] = strings.Replace(gap, "give --against DIR", "run check with --against DIR", 1)
 	}
-	out.WriteString("This needs a decision before it is applied:\n\n")
-	for _, decision := range p.Decisions {
-		out.WriteString(decision + "\n\n")
+	switch {
+	case len(p.Decisions)+len(report.Findings) > 0:
+		out.WriteString("This needs a decision before it is applied:\n\n")
+		for _, decision := range p.Decisions {
+			out.WriteString(decision + "\n\n")
+		}
+		out.WriteString(report.Text(terminal.Plain))
+	case len(report.NotChecked) > 0:
+		fmt.Fprintf(&out, "Not checked: %s.\n", strings.Join(report.NotChecked, "; "))
 	}
-	return out.String() + report.Text(terminal.Plain)
+	return out.String()
 }
 
 // cutLines has a line for each cut. Many resources with the same change share one.
@@ -32,7 +42,8 @@ func cutLines(sample check.Preview) []string {
 	names := map[string][]string{}
 	for _, result := range sample.Results {
 		for _, cut := range result.Cuts {
-			change, id := string(cut.Change), manifest.Identify(cut.Object)
+			change := string(cut.Change)
+			id := manifest.Identify(cut.Object)
 			if names[change] == nil {
 				changes = append(changes, change)
 			}

@@ -1,13 +1,14 @@
 package scaffold
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 )
 
@@ -29,76 +30,98 @@ func hostsOf(object manifest.Object) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return manifest.HostName.Problem(name) != "" })
 }
 
-// routedWildcards are those that take requests. Any other wildcard only describes a certificate.
-func routedWildcards(objects []manifest.Object) []string {
-	var names []string
+// wildcards lists those that take requests, by who has them. Any other only describes a certificate.
+type wildcards struct{ routes, listeners []string }
+
+func wildcardsOf(objects []manifest.Object) wildcards {
+	var found wildcards
 	for _, object := range objects {
-		names = append(names, manifest.OtherHosts(object)...)
-		for _, host := range manifest.Hosts(object) {
-			if !host.Wildcard {
-				names = append(names, host.Name)
+		isRoute := manifest.KindOf(manifest.Identify(object)).Role == manifest.Route
+		for _, name := range servedHosts(object) {
+			switch {
+			case !strings.HasPrefix(name, "*."):
+			case isRoute:
+				found.routes = append(found.routes, strings.ToLower(name))
+			default:
+				found.listeners = append(found.listeners, strings.ToLower(name))
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "*.") })
+	return found
 }
 
-// newHosts maps each of production's names to a preview's.
-func (p *Previews) newHosts(old []string, objects []manifest.Object) map[string]string {
-	wildcards, hosts := routedWildcards(objects), map[string]string{}
+// servedHosts lists the names for which a route or a listener takes requests.
+func servedHosts(object manifest.Object) []string {
+	names := manifest.OtherHosts(object)
+	for _, host := range manifest.Hosts(object) {
+		if !host.Wildcard {
+			names = append(names, host.Name)
+		}
+	}
+	return names
+}
+
+// matches is as a listener sees it: unlike a certificate's, its wildcard stands for any number of labels.
+func matches(wildcard, host string) bool { return strings.HasSuffix(host, wildcard[1:]) }
+
+// learnHosts maps each of production's names to a preview's, and gives a host to the routes that have none.
+func (p *Previews) learnHosts(old []string, overlay check.Preview) {
+	found := wildcardsOf(overlay.Objects)
+	routed := slices.Concat(found.routes, found.listeners)
+	names := newNamer(p.Name, p.Domain)
+	p.Hosts = map[string]string{}
+	// Of two hosts that ask for one name, the shorter gets it.
+	old = slices.SortedStableFunc(slices.Values(old), func(a, b string) int { return len(a) - len(b) })
 	for _, host := range old {
-		isCertificates := strings.HasPrefix(host, "*.") && !slices.Contains(wildcards, host)
-		coversOthers := slices.ContainsFunc(old, func(other string) bool { return other != host && manifest.Covers(host, other) })
+		onlyInCertificates := strings.HasPrefix(host, "*.") && !slices.Contains(routed, host)
+		admitsOthers := slices.Contains(found.listeners, host) &&
+			slices.ContainsFunc(old, func(other string) bool { return other != host && matches(host, other) })
 		switch {
-		case p.Domain != "" && (isCertificates || coversOthers):
-			hosts[host] = "*." + p.Domain
+		case p.Domain != "" && (onlyInCertificates || admitsOthers):
+			p.Hosts[host] = "*." + p.Domain
 		case p.Domain != "":
-			hosts[host] = p.belowDomain(stemOf(host), p.Domain)
-		case !isCertificates:
-			hosts[host] = besideItself(host, wildcards)
+			p.Hosts[host] = names.forHost(host)
+		case !onlyInCertificates:
+			p.Hosts[host] = besideItself(host, routed)
+			names.taken[p.Hosts[host]] = true
 		}
 	}
-	// example.com and example.org have the same stem.
-	chosen := slices.Collect(maps.Values(hosts))
-	for host, name := range hosts {
-		if first := slices.Index(chosen, name); p.Domain != "" && !strings.HasPrefix(name, "*") && slices.Contains(chosen[first+1:], name) {
-			hosts[host] = placeholder.Slug(strings.Replace(host, "*", "any", 1), longestStem) + "-" + pullLabel + "." + p.Domain
-		}
+	if names.domain == "" && len(old) > 0 {
+		names.domain = registeredDomain(old[0])
 	}
-	return hosts
+	if names.domain != "" {
+		p.Patches = check.HostPatches(overlay, schema.Builtin(), names.forRoute)
+	}
 }
 
 // registeredDomain returns the part of a host that someone has registered, such as example.co.uk.
 func registeredDomain(host string) string {
-	domain, err := publicsuffix.EffectiveTLDPlusOne(strings.TrimPrefix(host, "*."))
+	host = strings.TrimPrefix(host, "*.")
+	domain, err := publicsuffix.EffectiveTLDPlusOne(host)
 	if err != nil {
-		return strings.TrimPrefix(host, "*.")
+		return host
 	}
 	return domain
 }
 
-// stemOf returns what a host has in front of its registered domain.
-func stemOf(host string) string {
-	return strings.Replace(strings.TrimSuffix(host, registeredDomain(host)), "*", "any", 1)
-}
-
-// belowDomain returns a host one label below domain. It has the application's name, since others may share that domain.
-func (p *Previews) belowDomain(stem, domain string) string {
-	stem = strings.Trim(strings.ReplaceAll(stem, ".", "-"), "-")
-	if !strings.Contains("-"+stem+"-", "-"+p.Name+"-") {
-		stem += "-" + p.Name
-	}
-	return placeholder.Slug(stem, longestStem) + "-" + pullLabel + "." + domain
-}
-
 // besideItself returns a host in the same registered domain.
-func besideItself(host string, wildcards []string) string {
+func besideItself(host string, routedWildcards []string) string {
+	widest := ""
+	for _, wildcard := range routedWildcards {
+		if matches(wildcard, host) && (widest == "" || len(wildcard) < len(widest)) {
+			widest = wildcard
+		}
+	}
 	label, parent, _ := strings.Cut(host, ".")
 	switch {
-	case slices.Contains(wildcards, "*."+parent):
-		// The listener's wildcard moves down a level, and has to go on covering its hosts.
-		return label + "." + pullLabel + "." + parent
-	case host == registeredDomain(host) || len(label) >= longestStem:
+	case host == registeredDomain(host):
+		return pullLabel + "." + host
+	case widest != "":
+		// The wildcard moves down a level, and has to go on covering its hosts.
+		suffix := widest[1:]
+		return strings.TrimSuffix(host, suffix) + "." + pullLabel + suffix
+	case len(label) > longestStem || strings.HasPrefix(label, "xn--"):
+		// The label has no room for more, or is Punycode, which a suffix would spoil.
 		return pullLabel + "." + host
 	}
 	// A sibling is covered by the same wildcard record and certificate as the host.

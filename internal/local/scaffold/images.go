@@ -1,7 +1,9 @@
 package scaffold
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,78 +15,120 @@ import (
 )
 
 var (
-	commitTag = regexp.MustCompile(`^(?:(.*)([-_.]))?([0-9a-f]{7,40})(-[g-z][a-z0-9.]*)?$`)
-	plainWord = regexp.MustCompile(`^[a-z]+$`)
+	commitTag = regexp.MustCompile(`^(.*[-_.])?([0-9a-f]{7,40})((?:-[a-z][a-z0-9.]*)*)$`)
+	// A prefix that ends so says that a commit follows.
+	commitWord = regexp.MustCompile(`(?:^|[-_.])((?:sha|git|commit)[-_.])$`)
+	plainWords = regexp.MustCompile(`^([a-z]+[-_.])*$`)
+	// These name production's branch or stage, which a pull request does not share.
+	stageWord = regexp.MustCompile(`(^|[-_.])(main|master|trunk|develop|prod|production|staging|release|stable|latest)([-_.]|$)`)
+	// A tag from --image may hold placeholders and the generator's parameters.
+	givenTag = regexp.MustCompile(`^([\w.-]|\$\{.+\}|\{\{.+\}\})+$`)
 )
 
 // tagScheme returns the tag that CI would give a pull request's image, judging by production's.
 func tagScheme(tag string) string {
 	const fullLength = 40
-	whole := "${" + application.VarRevision + "}"
+	commit := "${" + application.VarRevision + "}"
 	match := commitTag.FindStringSubmatch(tag)
 	if match == nil {
-		return whole
+		return commit
 	}
-	word, separator, hash, suffix := match[1], match[2], match[3], match[4]
+	prefix, hash, suffix := match[1], match[2], match[3]
+	word := ""
+	if found := commitWord.FindStringSubmatch(prefix); found != nil {
+		word = found[1]
+	}
 	// Digits alone are more likely a date or the number of a build.
-	if !strings.ContainsAny(hash, "abcdef") && !slices.Contains([]string{"sha", "git", "commit"}, word) {
-		return whole
+	if word == "" && !strings.ContainsAny(hash, "abcdef") {
+		return commit
 	}
 	// A pull request has another branch and no version.
-	if !plainWord.MatchString(word) || slices.Contains([]string{"main", "master", "prod", "production", "release", "stable"}, word) {
-		word, separator = "", ""
+	if !plainWords.MatchString(prefix) || stageWord.MatchString(prefix) {
+		prefix = word
+	}
+	if stageWord.MatchString(suffix) {
+		suffix = ""
 	}
 	if len(hash) < fullLength {
-		whole = fmt.Sprintf("${%s:0:%d}", application.VarRevision, len(hash))
+		commit = fmt.Sprintf("${%s:0:%d}", application.VarRevision, len(hash))
 	}
-	return word + separator + whole + suffix
+	return prefix + commit + suffix
 }
 
 // looksOwn is true for an image whose path has the repository's owner, its name, or its name and a suffix.
 func (p *Previews) looksOwn(image string) bool {
-	owner, name := strings.ToLower(p.Repository.Owner), strings.ToLower(p.Repository.Name)
-	return slices.ContainsFunc(strings.Split(strings.ToLower(image), "/"), func(segment string) bool {
-		return segment == owner || segment == name || strings.HasPrefix(segment, name+"-")
+	path := strings.Split(strings.ToLower(image), "/")
+	// A registry such as shop-mirror.example.com holds other people's images too.
+	if len(path) > 1 && strings.ContainsAny(path[0], ".:") {
+		path = path[1:]
+	}
+	name := strings.ToLower(p.Repository.Name)
+	return slices.ContainsFunc(path, func(segment string) bool {
+		isOwner := slices.ContainsFunc(p.Repository.Owners, func(owner string) bool { return strings.EqualFold(owner, segment) })
+		return isOwner || segment == name || strings.HasPrefix(segment, name+"-")
 	})
 }
 
 // learnImages sorts the images into those that CI builds and the others. Renames are the overlay's own images entries.
 func (p *Previews) learnImages(images []string, renames []types.Image) {
+	tags := map[string][]string{}
+	for _, image := range images {
+		if name, tag, _ := util.SplitImageName(image); name != "" {
+			tags[name] = append(tags[name], tag)
+		}
+	}
 	chosen := map[string]string{}
 	for _, flag := range p.BuiltImages {
 		name, tag, _ := strings.Cut(flag, "=")
+		if tags[name] == nil {
+			name = renamed(name, renames)
+		}
+		if tags[name] == nil {
+			// It is listed all the same, and check then says that it matches nothing.
+			tags[name] = []string{""}
+		}
 		chosen[name] = tag
-		images = append(images, name)
 	}
-	var seen []string
-	for _, image := range images {
-		name, tag, _ := util.SplitImageName(image)
-		if slices.Contains(seen, name) {
-			continue
-		}
-		seen = append(seen, name)
+	for _, name := range slices.Sorted(maps.Keys(tags)) {
 		given, isChosen := chosen[name]
-		list := &p.OtherImages
+		tag := cmp.Or(given, tagScheme(tags[name][0]))
+		entries := imageEntries(name, tag, tags[name], renames)
 		if isChosen || len(chosen) == 0 && p.looksOwn(name) {
-			list = &p.Images
+			p.Images = append(p.Images, entries...)
+		} else {
+			p.OtherImages = append(p.OtherImages, entries...)
 		}
-		if given == "" {
-			given = tagScheme(tag)
-		}
-		*list = append(*list, imageEntries(Literal(name), given, renames)...)
 	}
 }
 
-// imageEntries has to repeat the overlay's renames, since an entry replaces the overlay's of the same name.
-func imageEntries(name, tag string, renames []types.Image) []string {
-	var entries []string
+// renamed returns the name that the overlay gives an image.
+func renamed(name string, renames []types.Image) string {
 	for _, rename := range renames {
-		if rename.NewName == name && rename.Name != name {
-			entries = append(entries, Literal(rename.Name)+"="+name+":"+tag)
+		if rename.Name == name {
+			return cmp.Or(rename.NewName, name)
 		}
 	}
-	if len(entries) == 0 {
-		return []string{name + ":" + tag}
+	return name
+}
+
+// imageEntries has to repeat the overlay's renames, since an entry replaces the overlay's of the same name.
+func imageEntries(name, tag string, oldTags []string, renames []types.Image) []string {
+	target := Literal(name) + ":" + tag
+	var entries, renamedTags []string
+	isWrittenOut := false
+	for _, rename := range renames {
+		switch {
+		case rename.Name == name:
+			isWrittenOut = true
+		case rename.NewName == name:
+			entries = append(entries, Literal(rename.Name)+"="+target)
+			renamedTags = append(renamedTags, rename.NewTag)
+		}
+	}
+	// A tag that no rename gave may be that of a container with the new name written out.
+	hasOtherTag := slices.ContainsFunc(oldTags, func(old string) bool { return !slices.Contains(renamedTags, old) })
+	if isWrittenOut || hasOtherTag {
+		entries = append(entries, target)
 	}
 	return entries
 }
@@ -92,9 +136,10 @@ func imageEntries(name, tag string, renames []types.Image) []string {
 // CheckImages refuses an item of --image that is not NAME or NAME=TAG.
 func CheckImages(flags []string) error {
 	for _, flag := range flags {
-		image, _, _ := strings.Cut(flag, "=")
-		if name, _, _ := util.SplitImageName(image); name != image || name == "" {
-			return fmt.Errorf("%q must be a name with no tag, or NAME=TAG as in shop=sha-${%s:0:7}", flag, application.VarRevision)
+		image, tag, hasTag := strings.Cut(flag, "=")
+		name, _, _ := util.SplitImageName(image)
+		if name != image || name == "" || strings.ContainsAny(name, ", ") || hasTag && !givenTag.MatchString(tag) {
+			return fmt.Errorf("%q must be one name with no tag, or NAME=TAG as in 'shop=sha-${%s:0:7}'", flag, application.VarRevision)
 		}
 	}
 	return nil

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 )
 
 // The PullRequest generators that can be written.
@@ -27,163 +24,156 @@ func Providers() []string {
 	return []string{gitHub, gitLab, gitea, bitbucketCloud, bitbucketServer, azureDevOps}
 }
 
-var (
-	// People with two accounts give the host an alias in their SSH configuration, as in github.com-work.
-	sshAlias = regexp.MustCompile(`^(github\.com|gitlab\.com|bitbucket\.org)[-_.][\w-]+$`)
-	// A server often takes SSH under a name of its own, such as ssh.git.example.com or gitlab-ssh.example.com.
-	sshLabel = regexp.MustCompile(`^(alt|vs-)?ssh[.-]|-ssh\b`)
-)
-
 // Repository is where the pull requests are.
 type Repository struct {
-	URL, Provider string
-	Owner, Name   string
+	URL, Provider, Name string
+	// Owners are the account or project that holds it, and the outermost group or organization if that is another.
+	Owners []string
 	// Settings are the generator's fields, in order.
 	Settings []Setting
 	// GuessedAPI is the API's address if only an SSH address hinted at it, and otherwise "".
 	GuessedAPI string
+	// Alias is the SSH host if it has no domain, and so may be known only to this machine.
+	Alias string
 }
 
 // Setting is one field of a generator.
 type Setting struct{ Key, Value string }
 
-// location is a clone URL in pieces.
-type location struct {
-	// site is the web server's scheme and host, and host its name alone.
-	site, host string
-	segments   []string
-	isSSH      bool
-	port       string
-}
-
 // NewRepository reads a clone URL. Provider may be "" where the URL tells it, and api "" for the usual place.
 func NewRepository(address, provider, api string) (Repository, error) {
-	parsed, ok := gitrepo.ParseURL(address)
-	if !ok {
-		return Repository{}, errors.New("the checkout has no remote that Argo CD could fetch; give one with --repo-url https://HOST/OWNER/REPO.git")
+	at, err := locate(address)
+	if err != nil {
+		return Repository{}, err
 	}
-	at := locate(parsed)
-	r := Repository{URL: cloneURL(address, parsed), Provider: cmp.Or(provider, at.provider())}
+	if api != "" && !isPlainURL(api) {
+		return Repository{}, errors.New("--api must be a URL with no credentials, such as https://git.example.com/; a token goes into a Secret")
+	}
+	r := Repository{URL: at.clone, Provider: cmp.Or(provider, at.provider())}
 	if r.Provider == "" {
 		return Repository{}, fmt.Errorf("%s does not tell what hosts it; say so with --provider %s", at.host, strings.Join(Providers(), "|"))
 	}
-	if len(at.segments) < 2 || r.Provider == azureDevOps && len(at.segments) < 3 && !strings.HasSuffix(at.host, ".visualstudio.com") {
-		return Repository{}, fmt.Errorf("%s names no owner and repository; give the whole URL with --repo-url", r.URL)
+	usualAPI, ok := r.read(at, api)
+	if !ok {
+		return Repository{}, fmt.Errorf("%s does not end in an owner and a repository; give the URL that you clone from with --repo-url", r.URL)
 	}
-	ownAPI := r.read(at)
-	if at.isCloud() {
-		ownAPI = ""
+	isPublic := at.publicProvider() == r.Provider
+	switch {
+	case isPublic && strings.HasSuffix(at.host, ".ghe.com"):
+		usualAPI = "https://api." + at.host + "/"
+	case isPublic && r.Provider != gitea:
+		// It is the generator's default. Gitea's has none.
+		usualAPI = ""
+	case !isPublic && !at.isHTTP && api == "":
+		r.GuessedAPI = usualAPI
 	}
-	if api == "" && at.isSSH {
-		r.GuessedAPI = ownAPI
+	if !at.isHTTP && !strings.ContainsAny(at.host, ".:") {
+		r.Alias = at.host
 	}
-	if chosen := cmp.Or(api, ownAPI); chosen != "" {
+	if chosen := cmp.Or(api, usualAPI); chosen != "" {
 		r.Settings = append(r.Settings, Setting{"api", chosen})
 	}
 	return r, nil
 }
 
-func locate(parsed *url.URL) location {
-	path := strings.TrimSuffix(strings.Trim(parsed.Path, "/"), ".git")
-	at := location{host: strings.ToLower(parsed.Hostname()), segments: strings.Split(path, "/"), isSSH: parsed.Scheme == "ssh", port: parsed.Port()}
-	if at.isSSH {
-		at.host = sshAlias.ReplaceAllString(sshLabel.ReplaceAllString(at.host, ""), "$1")
+func isPlainURL(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || strings.ContainsAny(address, "@?#") {
+		return false
 	}
-	at.site = "https://" + at.host
-	if strings.HasPrefix(parsed.Scheme, "http") {
-		at.site = parsed.Scheme + "://" + parsed.Host
-	}
-	return at
-}
-
-// cloneURL returns the address for Argo CD: with no credentials, and no alias that only this machine knows.
-func cloneURL(address string, parsed *url.URL) string {
-	if strings.Contains(address, "://") {
-		clean := *parsed
-		if clean.User != nil {
-			clean.User = url.User(clean.User.Username())
-		}
-		address = clean.String()
-	}
-	if host := parsed.Hostname(); parsed.Scheme == "ssh" {
-		return strings.Replace(address, host, sshAlias.ReplaceAllString(host, "$1"), 1)
-	}
-	return address
-}
-
-func (l location) isCloud() bool {
-	return slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org"}, l.host) || l.isAzureCloud()
-}
-
-func (l location) isAzureCloud() bool {
-	return l.host == "dev.azure.com" || strings.HasSuffix("."+l.host, ".visualstudio.com")
-}
-
-func (l location) provider() string {
-	names := func(word string) bool {
-		return strings.Contains(l.host, word) || len(l.segments) > 2 && l.segments[0] == word
-	}
-	switch {
-	case l.isAzureCloud() || slices.Contains(l.segments, "_git"):
-		return azureDevOps
-	case l.host == "bitbucket.org":
-		return bitbucketCloud
-	case names("github") || strings.HasSuffix(l.host, ".ghe.com"):
-		return gitHub
-	case names("gitlab"):
-		return gitLab
-	case names("gitea") || names("forgejo") || names("codeberg"):
-		return gitea
-	case names("bitbucket") || l.port == "7999" || len(l.segments) > 2 && l.segments[len(l.segments)-3] == "scm":
-		return bitbucketServer
-	}
-	return ""
-}
-
-// below returns the site's URL with a context path, such as https://example.com/bitbucket/.
-func (l location) below(context []string) string {
-	return strings.Join(append([]string{l.site}, context...), "/") + "/"
+	return parsed.Scheme == "https" || parsed.Scheme == "http"
 }
 
 // read sets the names and the settings, and returns where the API would be on a server of one's own.
-func (r *Repository) read(at location) (api string) {
+// It is not ok if the path is no repository's.
+func (r *Repository) read(at location, givenAPI string) (api string, ok bool) {
 	last := len(at.segments) - 1
-	context := at.segments[:last-1]
-	r.Owner, r.Name = at.segments[last-1], at.segments[last]
-	r.Settings = []Setting{{"owner", r.Owner}, {"repo", r.Name}}
+	if last < 1 {
+		return "", false
+	}
+	r.Name = at.segments[last]
 	switch r.Provider {
-	case gitHub:
-		if strings.HasSuffix(at.host, ".ghe.com") {
-			return "https://api." + at.host + "/"
-		}
 	case gitLab:
-		// Groups nest, so only the usual context path can be told from one.
-		context = nil
-		if last >= 2 && at.segments[0] == gitLab && !at.isSSH && !at.isCloud() {
-			context = at.segments[:1]
-		}
-		r.Settings = []Setting{{"project", strings.Join(at.segments[len(context):], "/")}, {"pullRequestState", "opened"}}
-	case bitbucketServer:
-		r.Settings[0].Key = "project"
-		return at.below(slices.DeleteFunc(slices.Clone(context), func(segment string) bool { return segment == "scm" })) + "rest"
+		return r.readGitLab(at, givenAPI)
 	case azureDevOps:
 		return r.readAzure(at)
 	}
-	return at.below(context)
+	owner := at.segments[last-1]
+	context := at.segments[:last-1]
+	r.Owners = []string{owner}
+	if r.Provider == bitbucketServer {
+		r.Settings = []Setting{{"project", owner}, {"repo", r.Name}}
+		if len(context) > 0 && context[len(context)-1] == "scm" {
+			context = context[:len(context)-1]
+		}
+		// The pages of a repository are below projects/KEY/repos.
+		return at.below(context) + "rest", !slices.Contains(context, "projects")
+	}
+	r.Settings = []Setting{{"owner", owner}, {"repo", r.Name}}
+	// The public services have no context path, so a longer path is a page's, such as acme/shop/tree/main.
+	return at.below(context), len(context) == 0 || at.publicProvider() == ""
+}
+
+// readGitLab takes GROUP/SUBGROUP/REPO. Groups nest, so a context path is known only if it is the usual one or the API's.
+func (r *Repository) readGitLab(at location, givenAPI string) (api string, ok bool) {
+	var context []string
+	if at.isHTTP && at.publicProvider() == "" {
+		context = gitLabContext(at, givenAPI)
+	}
+	project := at.segments[len(context):]
+	r.Owners = slices.Compact([]string{project[len(project)-2], project[0]})
+	r.Settings = []Setting{{"project", strings.Join(project, "/")}, {"pullRequestState", "opened"}}
+	// The pages of a project are below /-/.
+	return at.below(context), !slices.Contains(project, "-")
+}
+
+func gitLabContext(at location, givenAPI string) []string {
+	root := strings.TrimSuffix(strings.TrimSuffix(givenAPI, "/"), "/api/v4") + "/"
+	for length := range len(at.segments) - 1 {
+		if context := at.segments[:length]; at.below(context) == root {
+			return context
+		}
+	}
+	if len(at.segments) > 2 && at.segments[0] == gitLab {
+		return at.segments[:1]
+	}
+	return nil
 }
 
 // readAzure takes ORG/PROJECT/_git/REPO, v3/ORG/PROJECT/REPO over SSH, and ORG.visualstudio.com/PROJECT/_git/REPO.
-// A project with the repository's name may be left out.
-func (r *Repository) readAzure(at location) (api string) {
-	above := slices.DeleteFunc(slices.Clone(at.segments[:len(at.segments)-1]), func(segment string) bool { return segment == "_git" })
-	if organization, older := strings.CutSuffix(at.host, ".visualstudio.com"); older {
-		above = append([]string{organization}, slices.DeleteFunc(above, func(segment string) bool { return segment == "DefaultCollection" })...)
-	}
-	if len(above) == 1 {
-		above = append(above, r.Name)
+// On a server of one's own, a collection stands for ORG. A project with the repository's name may be left out.
+func (r *Repository) readAzure(at location) (api string, ok bool) {
+	above := at.segments[:len(at.segments)-1]
+	marker := slices.IndexFunc(above, func(segment string) bool { return segment == "_git" || segment == "_ssh" })
+	switch {
+	case marker >= 0:
+		above = azureProjectPath(at, above[:marker], r.Name)
+	case len(above) == 3 && above[0] == "v3":
+		above = above[1:]
+	default:
+		return "", false
 	}
 	last := len(above) - 1
-	r.Owner = above[last]
-	r.Settings = []Setting{{"organization", above[last-1]}, {"project", r.Owner}, {"repo", r.Name}}
-	return at.below(above[:last-1])
+	if last < 1 {
+		return "", false
+	}
+	organization, project := above[last-1], above[last]
+	r.Owners = slices.Compact([]string{project, organization})
+	r.Settings = []Setting{{"organization", organization}, {"project", project}, {"repo", r.Name}}
+	return at.below(above[:last-1]), true
+}
+
+// azureProjectPath completes what stands before _git, so that it ends in an organization and a project.
+func azureProjectPath(at location, written []string, repository string) []string {
+	path := slices.Clone(written)
+	if organization, isOlder := strings.CutSuffix("."+at.host, ".visualstudio.com"); isOlder {
+		path = slices.DeleteFunc(path, func(segment string) bool { return strings.EqualFold(segment, "DefaultCollection") })
+		// The SSH host is everyone's, and there the account names the organization.
+		path = slices.Insert(path, 0, cmp.Or(strings.TrimPrefix(organization, "."), at.user))
+	}
+	endsInCollection := len(path) == 2 && path[0] == "tfs" && at.publicProvider() == ""
+	if len(path) == 1 || endsInCollection {
+		return append(path, repository)
+	}
+	return path
 }

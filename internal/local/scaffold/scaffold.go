@@ -6,7 +6,6 @@ package scaffold
 
 import (
 	_ "embed"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -19,7 +18,6 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
-	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
 )
 
 //go:embed previews.yaml.tmpl
@@ -58,67 +56,23 @@ type Previews struct {
 // Learn reads the overlay as it renders for two pull requests: what is equal in both has to be made each preview's own.
 // Renames holds the images of the overlay's own kustomization.
 func (p *Previews) Learn(first, second check.Preview, renames []types.Image) {
-	hosts := common(first.Objects, second.Objects, hostsOf)
-	p.Hosts = p.newHosts(hosts, first.Objects)
-	domain := p.Domain
-	if domain == "" && len(hosts) > 0 {
-		domain = registeredDomain(hosts[0])
-	}
-	if domain != "" {
-		p.Patches = check.HostPatches(first, schema.Builtin(), func(route string) string { return p.belowDomain(route, domain) })
-	}
+	p.learnHosts(common(first.Objects, second.Objects, hostsOf), first)
 	if len(p.Hosts)+len(p.Patches) > 0 {
 		p.Variables[NumberVariable] = p.Guess(NumberVariable)
 	}
 	p.learnImages(common(first.Objects, second.Objects, manifest.Images), renames)
 	p.learnNamespaces(first.Objects, second.Objects)
+	if alias := p.Repository.Alias; alias != "" {
+		p.Decisions = append(p.Decisions, "The host "+alias+" may be an alias in your SSH configuration. If Argo CD does not know it, give --repo-url URL.")
+	}
 	if api := p.Repository.GuessedAPI; api != "" {
 		p.Decisions = append(p.Decisions, "An SSH address does not tell where the API is. If it is not at "+api+", give --api URL.")
 	}
 }
 
-func (p *Previews) learnNamespaces(first, second []manifest.Object) {
-	inSecond := check.Namespaces(second, p.Namespace)
-	p.DetachFrom = slices.DeleteFunc(check.Namespaces(first, p.Namespace), func(namespace string) bool { return !slices.Contains(inSecond, namespace) })
-	if p.Namespace != "" && !slices.Contains(p.DetachFrom, p.Namespace) {
-		p.DetachFrom = append(p.DetachFrom, p.Namespace)
-	}
-	namesNone := func(object manifest.Object) bool {
-		return manifest.RunsPods(object) && manifest.Identify(object).Namespace == ""
-	}
-	if p.Namespace != "" || len(p.DetachFrom) > 0 && !slices.ContainsFunc(first, namesNone) {
-		return
-	}
-	guess := namespaceInAddresses(first)
-	if guess == "" && len(p.DetachFrom) > 0 {
-		guess = p.DetachFrom[0]
-	} else if guess == "" {
-		guess = p.Name
-	}
-	if !slices.Contains(p.DetachFrom, guess) {
-		p.DetachFrom = append(p.DetachFrom, guess)
-	}
-	p.Decisions = append(p.Decisions, fmt.Sprintf("The overlay does not say which namespace production runs in. If that is not %s, give --against-namespace NAME.", guess))
-}
-
-// namespaceInAddresses returns the namespace by which the overlay addresses one of its own Services, or "".
-func namespaceInAddresses(objects []manifest.Object) (namespace string) {
-	providers := manifest.NewProviders(objects)
-	for _, object := range objects {
-		manifest.EachText(object, func(_ manifest.Path, text string) {
-			for m := range hostname.Names(text) {
-				labels := strings.Split(m.Name, ".")
-				if at := slices.Index(labels, "svc"); namespace == "" && at >= 2 && len(providers.Of("Service", labels[at-2])) > 0 {
-					namespace = labels[at-1]
-				}
-			}
-		})
-	}
-	return namespace
-}
-
 func common(first, second []manifest.Object, list func(manifest.Object) []string) []string {
-	inFirst, inBoth := map[string]bool{}, map[string]bool{}
+	inFirst := map[string]bool{}
+	inBoth := map[string]bool{}
 	for _, object := range first {
 		for _, item := range list(object) {
 			inFirst[item] = true
@@ -154,20 +108,18 @@ func (p *Previews) Allow(objects []manifest.Object, number int) {
 }
 
 // link returns the URL of a preview's main host, which is likely its shortest, or "".
-func link(objects []manifest.Object) (address string) {
-	shortest := ""
+func link(objects []manifest.Object) string {
+	var hosts []string
 	for _, object := range objects {
-		kind, hosts := manifest.KindOf(manifest.Identify(object)), manifest.OtherHosts(object)
-		for _, host := range manifest.Hosts(object) {
-			hosts = append(hosts, host.Name)
-		}
-		for _, host := range hosts {
-			if kind.Role == manifest.Route && !strings.Contains(host, "*") && (shortest == "" || len(host) < len(shortest)) {
-				shortest, address = host, "https://"+host
-			}
+		if manifest.KindOf(manifest.Identify(object)).Role == manifest.Route {
+			hosts = append(hosts, servedHosts(object)...)
 		}
 	}
-	return address
+	hosts = slices.DeleteFunc(hosts, func(host string) bool { return host == "" || strings.Contains(host, "*") })
+	if len(hosts) == 0 {
+		return ""
+	}
+	return "https://" + slices.MinFunc(hosts, func(a, b string) int { return len(a) - len(b) })
 }
 
 // HasLabels reports whether the generator can require a label.

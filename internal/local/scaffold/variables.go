@@ -9,8 +9,9 @@ const NumberVariable = "PR_NUMBER"
 func (p *Previews) Guess(name string) string {
 	guesses := [][2]string{
 		{"number", `PR|MR|(\w+_)?NUMBER|(PR|MR)_(ID|NUM)`},
+		{"target_branch_slug", `(\w+_)?(TARGET|BASE)_BRANCH_SLUG`},
 		{"branch_slug", `\w*BRANCH_SLUG`},
-		{"target_branch", `(TARGET|BASE)_BRANCH`},
+		{"target_branch", `(\w+_)?(TARGET|BASE)_BRANCH(_NAME)?`},
 		{"branch", `\w*BRANCH(_NAME)?`},
 		{"head_short_sha", `\w*SHORT_SHA|\w*SHA_SHORT`},
 		{"head_sha", `\w*(SHA|COMMIT|REVISION)|(IMAGE_)?TAG`},

@@ -12,10 +12,10 @@ type Version struct{ release *semver.Version }
 // Set parses a version such as 2.14 or v3.2.11.
 func (v *Version) Set(text string) error {
 	release, err := semver.NewVersion(text)
-	v.release = release
-	if err != nil || !v.AtLeast(2, 8) {
+	if err != nil || release.LessThan(semver.MustParse("2.8.0-0")) {
 		return errors.New("write a version from 2.8 on, such as 2.14")
 	}
+	v.release = release
 	return nil
 }
 

@@ -35,10 +35,16 @@ lint:
 	ruff check examples && ruff format --check examples
 	mypy --strict examples
 
+# Argo CD's module may ask for a newer Go than ours. Go reports that after it has fetched the files, and we only read one.
+generate: ARGOCD_MODULE := github.com/argoproj/argo-cd/v3@v3.6.7
 generate:
 	hack/tools.sh protoc
 	go run ./hack/generate
 	table=$$(cd hack/schemagen && go run .) && echo "$$table" >internal/manifest/schema/table.txt
+	failure=$$(GOTOOLCHAIN=local go -C / mod download $(ARGOCD_MODULE) 2>&1) || \
+	  [[ $$failure == *"requires go >="* ]] || { echo "$$failure" >&2; exit 1; }
+	crd=$$(GOTOOLCHAIN=local go -C / list -m -f '{{.Dir}}' $(ARGOCD_MODULE))/manifests/crds/applicationset-crd.yaml && \
+	  table=$$(go run ./hack/appsetgen <"$$crd") && echo "$$table" >internal/local/appset/fields.txt
 	protoc --plugin="$$(go tool -n protoc-gen-go)" --plugin="$$(go tool -n protoc-gen-go-grpc)" \
 	  --go_out=paths=source_relative:. --go-grpc_out=paths=source_relative:. \
 	  internal/server/pluginpb/plugin.proto internal/external/remote/askpasspb/askpass.proto

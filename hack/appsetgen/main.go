@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -38,10 +39,16 @@ func run(in io.Reader, out io.Writer) error {
 			}
 		}
 	}
-	if err := yaml.Unmarshal(text, &definition); err != nil || len(definition.Spec.Versions) != 1 {
-		return fmt.Errorf("standard input must be a CRD with one version: %w", err)
+	if err := yaml.Unmarshal(text, &definition); err != nil {
+		return fmt.Errorf("standard input must be a CRD: %w", err)
+	}
+	if len(definition.Spec.Versions) != 1 {
+		return errors.New("standard input must be a CRD with one version")
 	}
 	root := definition.Spec.Versions[0].Schema.OpenAPIV3Schema
+	if len(root.Properties) == 0 || root.Open {
+		return errors.New("the CRD's schema does not list its fields")
+	}
 	// An exported ApplicationSet has a status, which nobody has to correct.
 	root.Properties["status"] = schema{}
 	var mappings []string

@@ -34,6 +34,10 @@ func (s *Set) Faults() []Fault {
 	lines := strings.Split(strings.TrimSpace(fieldTable), "\n")
 	faults := unknownFields(s.object, nil, lines, len(lines)-1)
 	for _, field := range manifest.Find(s.object, "spec.generators.*.pullRequest.filters.*.*") {
+		isUnknown := slices.ContainsFunc(faults, func(fault Fault) bool { return slices.Equal(fault.Path, field.Path) })
+		if isUnknown {
+			continue
+		}
 		if _, err := regexp.Compile(manifest.Text(field.Value)); err != nil {
 			faults = append(faults, Fault{field.Path, fmt.Sprintf("%s does not compile, so no pull request gets a preview: %v", field.Path, err),
 				"Write a regular expression and no glob, as in ^feature/."})

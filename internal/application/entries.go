@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,26 @@ type Entry struct {
 	String *string           `json:"string,omitempty"`
 	Array  []string          `json:"array,omitempty"`
 	Map    map[string]string `json:"map,omitempty"`
+}
+
+func (e Entry) text() string {
+	if e.String == nil {
+		return ""
+	}
+	return *e.String
+}
+
+// fits is false if the entry has a value of another shape. An empty one does not count.
+func (e Entry) fits(shape Shape) bool {
+	switch {
+	case e.text() != "" && shape != ShapeString:
+		return false
+	case len(e.Array) > 0 && shape != ShapeArray:
+		return false
+	case len(e.Map) > 0 && shape != ShapeMap:
+		return false
+	}
+	return true
 }
 
 func parseEntries(text string) ([]Entry, error) {
@@ -45,8 +64,7 @@ func ParseParameters(text string) (Parameters, error) {
 			return Parameters{}, fmt.Errorf("parameter %s is listed twice; merge the two entries", entry.Name)
 		}
 		seen[entry.Name] = true
-		shape := definition.Shape()
-		if entry.String != nil && *entry.String != "" && shape != ShapeString || len(entry.Array) > 0 && shape != ShapeArray || len(entry.Map) > 0 && shape != ShapeMap {
+		if shape := definition.Shape(); !entry.fits(shape) {
 			return Parameters{}, Invalid(entry.Name, "its value goes under "+string(shape))
 		}
 		definition.store(entry)
@@ -55,15 +73,11 @@ func ParseParameters(text string) (Parameters, error) {
 }
 
 func (d Definition) store(entry Entry) {
-	text := ""
-	if entry.String != nil {
-		text = *entry.String
-	}
 	switch field := d.field.(type) {
 	case *string:
-		*field = text
+		*field = entry.text()
 	case *Switch:
-		*field = Switch(text)
+		*field = Switch(entry.text())
 	case *[]string:
 		*field = entry.Array
 	case *map[string]string:
@@ -88,9 +102,11 @@ func find(definitions []Definition, name string) (Definition, error) {
 // Form shows the parameter as an Application writes it.
 func (d Definition) Form() string {
 	value := strconv.Quote(d.Example)
-	if d.Shape() == ShapeArray {
+	switch d.Shape() {
+	case ShapeArray:
 		value = "[" + value + "]"
-	} else if key, item, _ := strings.Cut(d.Example, "="); d.Shape() == ShapeMap {
+	case ShapeMap:
+		key, item, _ := strings.Cut(d.Example, "=")
 		value = fmt.Sprintf("{%s: %q}", key, item)
 	}
 	return fmt.Sprintf("{name: %s, %s: %s}", d.Name, d.Shape(), value)
@@ -124,17 +140,20 @@ func AddParameters(text string, arguments []string) (string, error) {
 		}
 		at := slices.IndexFunc(entries, func(entry Entry) bool { return entry.Name == name })
 		if at < 0 {
-			at, entries = len(entries), append(entries, Entry{Name: name})
+			at = len(entries)
+			entries = append(entries, Entry{Name: name})
 		}
-		switch entry := &entries[at]; definition.Shape() {
+		entry := &entries[at]
+		switch definition.Shape() {
 		case ShapeString:
 			entry.String = &value
 		case ShapeArray:
 			entry.Array = append(entry.Array, value)
 		case ShapeMap:
-			merged := map[string]string{}
-			maps.Copy(merged, entry.Map)
-			merged[key], entry.Map = item, merged
+			if entry.Map == nil {
+				entry.Map = map[string]string{}
+			}
+			entry.Map[key] = item
 		}
 	}
 	encoded, err := json.Marshal(entries)

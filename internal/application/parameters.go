@@ -96,9 +96,14 @@ func (p *Parameters) definitions() []Definition {
 
 // ForKustomize returns the parameters that a build hands to kustomize. The others act before it or after it.
 func (p Parameters) ForKustomize() Parameters {
-	p.Variables, p.Hosts, p.MaxRequests = nil, nil, nil
-	p.DetachFrom, p.Keep = nil, nil
-	p.OwnNamespace, p.AllowEmpty, p.Shrink = "", "", ""
+	p.Variables = nil
+	p.Hosts = nil
+	p.MaxRequests = nil
+	p.DetachFrom = nil
+	p.Keep = nil
+	p.OwnNamespace = ""
+	p.AllowEmpty = ""
+	p.Shrink = ""
 	p.TLSSecret = ""
 	return p
 }

@@ -31,10 +31,11 @@ type checkout struct {
 }
 
 func realPath(path string) (string, error) {
-	resolved, err := filepath.Abs(path)
-	if err == nil {
-		resolved, err = filepath.EvalSymlinks(resolved)
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
 	}
+	resolved, err := filepath.EvalSymlinks(absolute)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%s does not exist; check the path", path)
 	}
@@ -63,17 +64,21 @@ func openCheckout(dir, root, appsetFile string, settings render.Settings) (c che
 		return c, fmt.Errorf("%s is a file; give the directory of a kustomization, or use --appset for an ApplicationSet", dir)
 	}
 	c.root = cmp.Or(root, argoWorkDirectory.FindString(start), gitrepo.Top(start))
-	if file, err := realPath(appsetFile); c.root == "" && appsetFile != "" && err == nil {
-		c.root = gitrepo.Top(file)
+	if c.root == "" && appsetFile != "" {
+		if file, err := realPath(appsetFile); err == nil {
+			c.root = gitrepo.Top(file)
+		}
 	}
 	if c.root == "" {
 		c.root, c.guessed = guessRoot(start, settings.Environ)
 	}
-	if c.root, err = realPath(c.root); err != nil {
+	c.root, err = realPath(c.root)
+	if err != nil {
 		return c, err
 	}
 	if appsetFile == "" {
-		if c.dir, err = c.relative(dir); err != nil {
+		c.dir, err = c.relative(dir)
+		if err != nil {
 			return c, err
 		}
 	}

@@ -17,7 +17,10 @@ import (
 )
 
 // As with kubectl diff, 1 means differences, so any failure is 2.
-const statusDiffers, statusDiffFailed = 1, 2
+const (
+	statusDiffers    = 1
+	statusDiffFailed = 2
+)
 
 func newDiff(environ application.Env) *cobra.Command {
 	format := newChoice("text", "markdown")

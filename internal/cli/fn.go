@@ -35,9 +35,10 @@ If the function's configuration is a Template, add the template's output instead
 				return err
 			}
 			output, err := kustomize.Function(input, app.Variables, limit.Defaults())
-			if err == nil {
-				_, err = cmd.OutOrStdout().Write(append(output, '\n'))
+			if err != nil {
+				return err
 			}
+			_, err = cmd.OutOrStdout().Write(append(output, '\n'))
 			return err
 		}),
 	}

@@ -126,7 +126,8 @@ func (r *localRun) readFlags(cmd *cobra.Command, args []string) error {
 
 func (r *localRun) override(name, value, origin string) {
 	name = application.FullName(name)
-	r.overrides[name], r.origins[name] = value, origin
+	r.overrides[name] = value
+	r.origins[name] = origin
 }
 
 // open finds the repository, and in it the directory or the ApplicationSet.

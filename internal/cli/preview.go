@@ -41,7 +41,8 @@ func (r *localRun) evaluate(ctx context.Context, from checkout, pull appset.Pull
 				return app, err
 			}
 		}
-		app.Sources[i].Env, app.Destination = env, env[application.VarNamespace]
+		app.Sources[i].Env = env
+		app.Destination = env[application.VarNamespace]
 	}
 	return app, nil
 }
@@ -94,11 +95,13 @@ func (r *localRun) render(ctx context.Context, from checkout, app appset.Applica
 
 // keepLastOfEach does what Argo CD does when several sources give the same resource.
 func (p *preview) keepLastOfEach() {
-	schemas, seen := schema.Builtin().WithDefinitions(p.Objects), map[manifest.ID]bool{}
+	schemas := schema.Builtin().WithDefinitions(p.Objects)
+	seen := map[manifest.ID]bool{}
 	for i := len(p.Objects) - 1; i >= 0; i-- {
 		id := manifest.Live(p.Objects[i], schemas, p.Application.Destination)
 		if seen[id] {
-			p.Objects, p.manifests = slices.Delete(p.Objects, i, i+1), slices.Delete(p.manifests, i, i+1)
+			p.Objects = slices.Delete(p.Objects, i, i+1)
+			p.manifests = slices.Delete(p.manifests, i, i+1)
 		}
 		seen[id] = true
 	}

@@ -32,9 +32,10 @@ Variables come from ARGOCD_ENV_* and ARGOCD_APP_* in the environment, then --env
 			return rendered.Err
 		}
 		text, err := encode(rendered.manifests, format.value)
-		if err == nil {
-			_, err = cmd.OutOrStdout().Write(text)
+		if err != nil {
+			return err
 		}
+		_, err = cmd.OutOrStdout().Write(text)
 		return err
 	})
 	return cmd

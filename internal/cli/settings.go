@@ -60,17 +60,28 @@ func (f operatorFlags) attach(cmd *cobra.Command) {
 	f.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	cmd.Flags().AddFlagSet(f.FlagSet)
 	cmd.SetUsageTemplate(cmd.UsageTemplate() + usage)
-	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
-		f.VisitAll(func(flag *pflag.Flag) {
-			variable := variablePrefix + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-			if text := strings.TrimSpace(f.environ[variable]); text != "" && !flag.Changed && err == nil {
-				if err = flag.Value.Set(text); err != nil {
-					err = fmt.Errorf("%s: %w", variable, err)
-				}
-			}
-		})
-		return err
+	cmd.PreRunE = func(*cobra.Command, []string) error { return f.readVariables() }
+}
+
+func (f operatorFlags) all() []*pflag.Flag {
+	var flags []*pflag.Flag
+	f.VisitAll(func(flag *pflag.Flag) { flags = append(flags, flag) })
+	return flags
+}
+
+// readVariables sets the flags that the command line left out.
+func (f operatorFlags) readVariables() error {
+	for _, flag := range f.all() {
+		variable := variablePrefix + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		text := strings.TrimSpace(f.environ[variable])
+		if text == "" || flag.Changed {
+			continue
+		}
+		if err := flag.Value.Set(text); err != nil {
+			return fmt.Errorf("%s: %w", variable, err)
+		}
 	}
+	return nil
 }
 
 // settings gathers what `serve` and every local command share.
@@ -83,8 +94,12 @@ type settings struct {
 
 func newSettings(environ application.Env) *settings {
 	s := &settings{flags: newOperatorFlags(environ), restrictor: newChoice(rootOnly, unrestricted)}
-	s.Environ, s.Exec, s.Limits, s.CacheSize = environ, external.Sandboxed, limit.Defaults(), 64*limit.MiB
-	f, limits := s.flags, &s.Limits
+	s.Environ = environ
+	s.Exec = external.Sandboxed
+	s.Limits = limit.Defaults()
+	s.CacheSize = 64 * limit.MiB
+	f := s.flags
+	limits := &s.Limits
 	f.Var(&s.Exec, "exec", "how functions run: sandboxed, trusted (as plain kustomize) or off")
 	f.StringSliceVar(&s.ExecEnv, "exec-env", nil, "more variables of this process that sandboxed functions see")
 	f.StringSliceVar(&s.ExecRead, "exec-read", nil, "more paths that sandboxed functions may read")
@@ -111,7 +126,8 @@ func newSettings(environ application.Env) *settings {
 // start returns an engine: for a server, or else for one render at a time with nothing cached.
 func (s *settings) start(serving bool) (*render.Engine, error) {
 	var err error
-	if s.Remote, err = remote.NewPolicy(s.allowRemote); err != nil {
+	s.Remote, err = remote.NewPolicy(s.allowRemote)
+	if err != nil {
 		return nil, wrongCall("--allow-remote: %w", err)
 	}
 	s.flags.VisitAll(func(flag *pflag.Flag) {
@@ -124,22 +140,33 @@ func (s *settings) start(serving bool) (*render.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Build.Unrestricted, s.Warm = s.restrictor.value == unrestricted, serving
+	s.Build.Unrestricted = s.restrictor.value == unrestricted
+	s.Warm = serving
 	if !serving {
-		s.Workers, s.CacheSize = 1, 0
+		s.Workers = 1
+		s.CacheSize = 0
 	}
-	s.Workers, s.Limits.Memory = fitContainer(process.ContainerMemory(os.DirFS("/sys/fs/cgroup")), runtime.GOMAXPROCS(0), s.Settings)
+	container := process.ContainerMemory(os.DirFS("/sys/fs/cgroup"))
+	s.Workers, s.Limits.Memory = fitContainer(container, runtime.GOMAXPROCS(0), s.Settings)
 	return render.New(s.Settings)
 }
 
 // fitContainer divides the container's memory among the workers. The kernel's own answer to too much would take
 // the whole repo-server pod out of service.
 func fitContainer(container limit.Size, cpus int, given render.Settings) (workers int, memory limit.Size) {
-	const mostWorkers, serverMemory, comfortable, least = 8, 128 * limit.MiB, 384 * limit.MiB, 96 * limit.MiB
+	const (
+		mostWorkers  = 8
+		serverMemory = 128 * limit.MiB
+		// What one worker should have, and what it gets however small the container is.
+		comfortable = 384 * limit.MiB
+		least       = 96 * limit.MiB
+	)
 	// A tenth is left for what a build can take between two looks at it.
 	forBuilds := container*9/10 - serverMemory - 2*given.CacheSize
-	if workers = given.Workers; workers == 0 {
-		if workers = min(max(cpus, 2), mostWorkers); container > 0 {
+	workers = given.Workers
+	if workers == 0 {
+		workers = min(max(cpus, 2), mostWorkers)
+		if container > 0 {
 			workers = max(1, min(workers, int(forBuilds/comfortable)))
 		}
 	}

@@ -78,7 +78,8 @@ func (r *localRun) variables(rendered preview) []*variable {
 		delete(app.Variables, application.VarParameters)
 		set(app.Variables, func(name string) string {
 			_, short := app.Parameters.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)]
-			switch _, full := app.Parameters.Variables[name]; {
+			_, full := app.Parameters.Variables[name]
+			switch {
 			case (short || full) && (r.origins[name] == "" || r.overrides[name] != app.Variables[name]):
 				return "variables parameter"
 			case r.origins[name] != "" || r.checkout.set == nil:
@@ -106,7 +107,8 @@ func (r *localRun) variables(rendered preview) []*variable {
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		entry := byName[name]
 		if entry.Value != nil && len(entry.UsedAt) > 0 && !public[name] {
-			entry.Value, entry.Masked = nil, true
+			entry.Value = nil
+			entry.Masked = true
 		}
 		if programs != nil && len(entry.UsedAt) == 0 {
 			entry.UsedAt = []string{"perhaps in " + strings.Join(programs.UsedAt, ", ")}

@@ -32,7 +32,8 @@ func ReadDocuments(file string, data []byte) ([]manifest.Object, error) {
 		}
 		line += strings.Count(document, "\n")
 		object, _ := manifest.Decode(string(text)) // What is no mapping is no resource either.
-		objects = append(append(objects, manifest.Maps(object, "items.*")...), object)
+		objects = append(objects, manifest.Maps(object, "items.*")...)
+		objects = append(objects, object)
 	}
 	return objects, nil
 }

@@ -56,10 +56,10 @@ type sourceSpec struct {
 // Evaluate returns the Application for a pull request.
 func (s *Set) Evaluate(given Context) (Application, error) {
 	object, err := s.application(given.PullRequest)
-	var app Application
-	if err == nil {
-		app, err = evaluate(object, given)
+	if err != nil {
+		return Application{}, fmt.Errorf("%s: %w", s.File, err)
 	}
+	app, err := evaluate(object, given)
 	if err != nil {
 		return Application{}, fmt.Errorf("%s: %w", s.File, err)
 	}
@@ -79,11 +79,7 @@ func (s *Set) application(pull PullRequest) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := r.text(manifest.Text(s.object, "spec", "templatePatch"))
-	var patch manifest.Object
-	if err == nil {
-		patch, err = decodeYAML([]byte(text))
-	}
+	patch, err := s.templatePatch(r)
 	if err != nil {
 		return nil, fmt.Errorf("spec.templatePatch: %w", err)
 	}
@@ -92,6 +88,14 @@ func (s *Set) application(pull PullRequest) (any, error) {
 		"metadata": map[string]any{"namespace": manifest.Get(s.object, "metadata", "namespace"), "finalizers": s.finalizers(app, patch)},
 		"spec":     map[string]any{"project": manifest.Get(app, "spec", "project")},
 	}), nil
+}
+
+func (s *Set) templatePatch(r renderer) (manifest.Object, error) {
+	text, err := r.text(manifest.Text(s.object, "spec", "templatePatch"))
+	if err != nil {
+		return nil, err
+	}
+	return decodeYAML([]byte(text))
 }
 
 // ResourcesFinalizer has Argo CD delete an Application's resources with it.
@@ -120,7 +124,11 @@ func withoutEmpty(mapping map[string]any) map[string]any {
 }
 
 func evaluate(object any, given Context) (Application, error) {
-	app := Application{Object: manifest.Map(object), Name: manifest.Text(object, "metadata", "name"), Destination: manifest.Text(object, "spec", "destination", "namespace")}
+	app := Application{
+		Object:      manifest.Map(object),
+		Name:        manifest.Text(object, "metadata", "name"),
+		Destination: manifest.Text(object, "spec", "destination", "namespace"),
+	}
 	instance := app.Name
 	if namespace := manifest.Text(object, "metadata", "namespace"); given.ControlPlane != "" && namespace != "" && namespace != given.ControlPlane {
 		instance = namespace + "_" + app.Name
@@ -169,9 +177,10 @@ func localRepository(sources []any, remotes []string) string {
 
 func decodeSource(raw any) (spec sourceSpec, err error) {
 	text, err := json.Marshal(raw)
-	if err == nil {
-		err = json.Unmarshal(text, &spec)
+	if err != nil {
+		return spec, err
 	}
+	err = json.Unmarshal(text, &spec)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		err = fmt.Errorf("%s cannot be a %s; put quotes around each value, and write env and parameters as lists", wrong.Field, wrong.Value)
 	}
@@ -190,13 +199,9 @@ func readSource(raw any, local, instance string, tree source.Reader) (sourceSpec
 	}
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + instance + ".yaml"} {
 		file := path.Join(written.Path, name)
-		data, err := tree.ReadFile(file)
+		patch, err := readYAML(tree, file)
 		if errors.Is(err, source.ErrMissing) {
 			continue
-		}
-		var patch manifest.Object
-		if err == nil {
-			patch, err = decodeYAML(data)
 		}
 		if err != nil {
 			return sourceSpec{}, fmt.Errorf("%s: %w", file, err)
@@ -204,7 +209,10 @@ func readSource(raw any, local, instance string, tree source.Reader) (sourceSpec
 		raw = mergePatch(raw, patch)
 	}
 	spec, err := decodeSource(raw)
-	spec.RepoURL, spec.Path, spec.TargetRevision = written.RepoURL, written.Path, written.TargetRevision
+	// Those files cannot move the source.
+	spec.RepoURL = written.RepoURL
+	spec.Path = written.Path
+	spec.TargetRevision = written.TargetRevision
 	switch {
 	case err != nil:
 		return sourceSpec{}, fmt.Errorf("with .argocd-source.yaml applied: %w", err)
@@ -214,6 +222,14 @@ func readSource(raw any, local, instance string, tree source.Reader) (sourceSpec
 		return sourceSpec{}, errors.New("plugin cannot stand beside kustomize, helm or directory; move those options to plugin.parameters")
 	}
 	return spec, nil
+}
+
+func readYAML(tree source.Reader, file string) (manifest.Object, error) {
+	data, err := tree.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return decodeYAML(data)
 }
 
 func (spec sourceSpec) environment(given Context, identity application.Env) (application.Env, error) {

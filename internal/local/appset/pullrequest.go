@@ -70,7 +70,8 @@ func (s *Set) newRenderer(pull PullRequest) (renderer, error) {
 		r.options = append(r.options, fmt.Sprint(option))
 	}
 	if r.goTemplate {
-		r.parameters["labels"], r.functions = pull.Labels, functions()
+		r.parameters["labels"] = pull.Labels
+		r.functions = functions()
 	}
 	rendered, err := r.value(manifest.Map(s.generator, "values"), manifest.Path{"pullRequest", "values"})
 	values := map[string]string{}

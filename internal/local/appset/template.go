@@ -76,7 +76,8 @@ func (r renderer) value(value any, path manifest.Path) (any, error) {
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			name, keyErr := r.value(key, path)
 			item, err := r.value(value[key], append(path, key))
-			mapping[fmt.Sprint(name)], errs = item, append(errs, keyErr, err)
+			mapping[fmt.Sprint(name)] = item
+			errs = append(errs, keyErr, err)
 		}
 		return mapping, errors.Join(errs...)
 	}
@@ -109,7 +110,10 @@ func normalize(name string) string {
 
 // slugify takes [LENGTH [AT_A_WORD]] TEXT.
 func slugify(args ...any) (string, error) {
-	length, atWord, text, ok := 50, true, "", len(args) > 0
+	length := 50
+	atWord := true
+	text := ""
+	ok := len(args) > 0
 	for i, arg := range args {
 		fits := true
 		switch i {

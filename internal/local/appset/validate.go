@@ -58,7 +58,8 @@ func unknownFields(value any, path manifest.Path, lines []string, line int) []Fa
 	}
 	for _, key := range slices.Sorted(maps.Keys(manifest.Map(value))) {
 		at := append(slices.Clone(path), key)
-		switch below, has := known[key]; {
+		below, has := known[key]
+		switch {
 		case !has:
 			faults = append(faults, unknownField(at, slices.Sorted(maps.Keys(known))))
 		case below > 0:

@@ -29,13 +29,14 @@ func summary(steps []Step) string {
 }
 
 func lines(steps []Step) []line {
+	marks := map[Action]string{Add: "+", Change: "~", Replace: "-/+", Destroy: "-"}
 	var all []line
 	for _, step := range steps {
 		text := fmt.Sprintf("%s %s/%s", step.Action, step.ID.Kind, step.ID.Name)
 		if step.ID.Namespace != "" {
 			text += " in " + step.ID.Namespace
 		}
-		all = append(all, line{mark: map[Action]string{Add: "+", Change: "~", Replace: "-/+", Destroy: "-"}[step.Action], text: text})
+		all = append(all, line{mark: marks[step.Action], text: text})
 		for _, field := range step.Fields {
 			all = append(all, field.lines()...)
 		}
@@ -65,18 +66,14 @@ func (f Field) lines() []line {
 	after, isText := f.After.(string)
 	switch {
 	case f.Before == nil:
-		head.mark, head.text = "+", f.Path.String()+": "+f.show(f.After)
+		head.mark = "+"
+		head.text = f.Path.String() + ": " + f.show(f.After)
 	case f.After == nil:
-		head.mark, head.text = "-", f.Path.String()+": "+f.show(f.Before)
+		head.mark = "-"
+		head.text = f.Path.String() + ": " + f.show(f.Before)
 	case wasText && isText && !f.Secret && strings.Contains(strings.TrimSpace(before+after), "\n"):
-		const headerLines = 4
 		head.text = f.Path.String() + ":"
-		for _, text := range strings.Split(strings.TrimSuffix(string(diff.Diff("", []byte(before), "", []byte(after))), "\n"), "\n")[headerLines:] {
-			if text[0] == '@' {
-				text = " ..."
-			}
-			body = append(body, line{mark: text[:1], text: text[1:], indent: 8})
-		}
+		body = changedLines(before, after)
 	}
 	if f.Immutable {
 		head.text += " (forces replacement)"
@@ -84,12 +81,29 @@ func (f Field) lines() []line {
 	return append([]line{head}, body...)
 }
 
+// changedLines shows the difference between two texts of several lines.
+func changedLines(before, after string) []line {
+	// They are the command, the two names and the first hunk's range.
+	const headerLines = 4
+	unified := string(diff.Diff("", []byte(before), "", []byte(after)))
+	texts := strings.Split(strings.TrimSuffix(unified, "\n"), "\n")
+	var body []line
+	for _, text := range texts[headerLines:] {
+		if text[0] == '@' {
+			text = " ..."
+		}
+		body = append(body, line{mark: text[:1], text: text[1:], indent: 8})
+	}
+	return body
+}
+
 // Text writes a plan for a terminal.
 func Text(steps []Step, paint terminal.Painter) string {
+	colours := map[string]terminal.Colour{"+": terminal.Green, "-": terminal.Red, "~": terminal.Yellow, "-/+": terminal.Magenta}
 	var out strings.Builder
 	for _, next := range lines(steps) {
 		text := strings.TrimRight(strings.Repeat(" ", next.indent)+next.mark+" "+next.text, " ")
-		if colour, has := map[string]terminal.Colour{"+": terminal.Green, "-": terminal.Red, "~": terminal.Yellow, "-/+": terminal.Magenta}[next.mark]; has {
+		if colour, has := colours[next.mark]; has {
 			text = paint(colour, text)
 		}
 		out.WriteString(text + "\n")
@@ -108,7 +122,8 @@ func Markdown(steps []Step) string {
 	note := ""
 	for _, next := range lines(steps) {
 		// Highlighting goes by the first column.
-		text := strings.NewReplacer("~", "!", "-/+", "!").Replace(next.mark) + strings.Repeat(" ", next.indent+1) + manifest.Shorten(next.text, 2500)
+		mark := strings.NewReplacer("~", "!", "-/+", "!").Replace(next.mark)
+		text := mark + strings.Repeat(" ", next.indent+1) + manifest.Shorten(next.text, 2500)
 		if body.Len()+len(text) > room {
 			note = "The plan is too long for a comment and is cut short; run the command to see all of it.\n\n"
 			break

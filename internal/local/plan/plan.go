@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
@@ -67,23 +68,9 @@ func New(before, after Side) []Step {
 		step := Step{Action: Add, ID: manifest.Live(object, schemas, after.Destination)}
 		if old, existed := remaining[id]; existed {
 			delete(remaining, id)
-			step.Fields = compare(old, object, nil)
+			step.Action, step.Fields = update(old, object, id.generated)
 			if len(step.Fields) == 0 {
 				continue
-			}
-			step.Action = Change
-			var refused []Field
-			if !id.generated {
-				was, now := manifest.ImmutableParts(old, object)
-				refused = compare(was, now, nil)
-			}
-			for i := range step.Fields {
-				field := &step.Fields[i]
-				field.Secret = isSecret(id.Kind, field.Path)
-				field.Immutable = slices.ContainsFunc(refused, field.overlaps)
-				if field.Immutable {
-					step.Action = Replace
-				}
 			}
 		}
 		steps = append(steps, step)
@@ -94,6 +81,27 @@ func New(before, after Side) []Step {
 		}
 	}
 	return steps
+}
+
+// update returns the fields that differ, and whether the API server lets them change in place.
+// A generated resource gets a new name, so nothing in it is immutable.
+func update(before, after manifest.Object, generated bool) (Action, []Field) {
+	fields := compare(before, after, nil)
+	var refused []Field
+	if len(fields) > 0 && !generated {
+		was, now := manifest.ImmutableParts(before, after)
+		refused = compare(was, now, nil)
+	}
+	action := Change
+	for i := range fields {
+		field := &fields[i]
+		field.Secret = isSecret(manifest.Identify(after).Kind, field.Path)
+		field.Immutable = slices.ContainsFunc(refused, field.overlaps)
+		if field.Immutable {
+			action = Replace
+		}
+	}
+	return action, fields
 }
 
 // overlaps reports whether two fields are the same, or one holds the other.
@@ -112,7 +120,8 @@ func compare(before, after any, path manifest.Path) []Field {
 	}
 	old, oldKeys := members(before)
 	now, newKeys := members(after)
-	if len(old)+len(now) == 0 || before != nil && after != nil && reflect.TypeOf(before) != reflect.TypeOf(after) {
+	changesType := before != nil && after != nil && reflect.TypeOf(before) != reflect.TypeOf(after)
+	if len(old)+len(now) == 0 || changesType {
 		return []Field{{Path: slices.Clone(path), Before: before, After: after}}
 	}
 	var fields []Field
@@ -124,13 +133,20 @@ func compare(before, after any, path manifest.Path) []Field {
 			fields = append(fields, compare(old[key], nil, append(path, key))...)
 		}
 	}
-	common := func(keys []string, other map[string]any) []string {
-		return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { _, has := other[key]; return !has })
-	}
-	if was, is := common(oldKeys, now), common(newKeys, old); !slices.Equal(was, is) {
-		fields = append(fields, Field{Path: append(slices.Clone(path), "(order)"), Before: was, After: is})
+	oldOrder := keysIn(now, oldKeys)
+	newOrder := keysIn(old, newKeys)
+	if !slices.Equal(oldOrder, newOrder) {
+		fields = append(fields, Field{Path: append(slices.Clone(path), "(order)"), Before: oldOrder, After: newOrder})
 	}
 	return fields
+}
+
+// keysIn returns those of the keys that the mapping has, in their order.
+func keysIn(mapping map[string]any, keys []string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		_, has := mapping[key]
+		return !has
+	})
 }
 
 // members opens a mapping, or a list of mappings. Items are matched by name where each has its own.
@@ -140,16 +156,18 @@ func members(value any) (map[string]any, []string) {
 	}
 	list := manifest.List(value)
 	for _, byName := range []bool{true, false} {
-		items, keys := map[string]any{}, []string{}
+		items := map[string]any{}
+		keys := []string{}
 		for i, item := range list {
 			if manifest.Map(item) == nil {
 				return nil, nil
 			}
 			key := manifest.Index(i)
 			if byName {
-				key = "[" + cmp.Or(manifest.Text(item, "name"), key[1:len(key)-1]) + "]"
+				key = "[" + cmp.Or(manifest.Text(item, "name"), strconv.Itoa(i)) + "]"
 			}
-			items[key], keys = item, append(keys, key)
+			items[key] = item
+			keys = append(keys, key)
 		}
 		if len(items) == len(list) {
 			return items, keys

@@ -108,6 +108,8 @@ func (c *initCommand) run(cmd *cobra.Command, run *localRun) error {
 	if err != nil {
 		return err
 	}
+	// The file has the variables now, and is checked as Argo CD would render it.
+	run.overrides = run.overrides.Only("KUBE_")
 	run.pull = appset.PullRequest{TargetBranch: "main", Author: "author", Labels: written.set.RequiredLabels()}
 	input := run.madeUpPreviews(ctx, written)
 	if err := ctx.Err(); err != nil {
@@ -153,6 +155,8 @@ func (c *initCommand) write() (*appset.Set, string, error) {
 // learn renders the overlay for two pull requests, and sets the variables that it turns out to use.
 // It returns the render as production's, or nil for an overlay that is written for previews.
 func (c *initCommand) learn(ctx context.Context, run *localRun) (*check.Preview, error) {
+	// A file of variables for render has some number, which must not become every preview's.
+	delete(run.overrides, placeholder.EnvPrefix+scaffold.NumberVariable)
 	for name, value := range run.overrides.Only(placeholder.EnvPrefix) {
 		c.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)] = scaffold.Literal(value)
 	}

@@ -108,7 +108,7 @@ func TestTypo(t *testing.T) {
 		{"filters:", "filter:", `set.yaml:13: spec.generators[0].pullRequest has no field "filter"; did you mean filters?`},
 		{"namespace:", "namspace:", `set.yaml:22: spec.template.spec.destination has no field "namspace"; did you mean namespace?`},
 		{"repoURL:", "repoUrl:", `set.yaml:25: spec.template.spec.source has no field "repoUrl"; did you mean repoURL?`},
-		{"parameters:", "paramters:", `set.yaml:29: spec.template.spec.source.plugin has no field "paramters"; did you mean parameters?`},
+		{"parameters:", "parameter:", `set.yaml:29: spec.template.spec.source.plugin has no field "parameter"; did you mean parameters?`},
 		// These do not decide what is rendered, or may be a newer Argo CD's.
 		{"owner:", "ownr:", "<nil>"},
 		{"revisionHistoryLimit:", "somethingNew:", "<nil>"},

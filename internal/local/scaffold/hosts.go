@@ -20,7 +20,7 @@ const (
 
 // hostsOf lists the names that a resource routes, or orders a certificate for.
 func hostsOf(object manifest.Object) []string {
-	names := slices.Concat(manifest.OtherHosts(object), manifest.Domains(object))
+	names := slices.Concat(manifest.OtherHosts(object), manifest.Aliases(object), manifest.Domains(object))
 	for _, host := range manifest.Hosts(object) {
 		names = append(names, host.Name)
 	}

@@ -40,13 +40,14 @@ func (c *checker) withoutAccepted() (left []Finding, accepted int) {
 }
 
 func (c *checker) unusedEntry(entry string) Finding {
-	code, _, _ := strings.Cut(entry, " ")
+	// Line looks for whole words.
+	words := strings.TrimRight(entry, "*-/.")
 	remedy := "Remove the line, or correct it: each is CODE SUBJECT, as a remedy shows it."
 	if !c.hasProduction {
 		remedy += " A finding about production needs --against."
 	}
 	return Finding{
-		Severity: Warning, Code: unusedAccept, Subject: entry, File: c.set.File, Line: c.set.Line(code), Remedy: remedy,
+		Severity: Warning, Code: unusedAccept, Subject: entry, File: c.set.File, Line: c.set.Line(words), Remedy: remedy,
 		Message: fmt.Sprintf("%s lists %s, which matches no finding", AcceptAnnotation, entry),
 	}
 }

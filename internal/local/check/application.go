@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
@@ -72,7 +73,7 @@ func invalidNames(c *checker) []problem {
 		first := invalid.Names[0]
 		kind, _, _ := strings.Cut(first.Subject, "/")
 		found := problem{
-			subject: first.Subject, near: "source", message: fmt.Sprintf("%s does not render: %v", s.Label, invalid),
+			subject: c.stableSubject(first.Subject), near: "source", message: fmt.Sprintf("%s does not render: %v", s.Label, invalid),
 			remedy: "Correct it; render --appset shows the result.",
 		}
 		if first.Place != (fill.Place{}) {
@@ -103,25 +104,19 @@ func invalidApplicationNames(s *side) []problem {
 	return problems
 }
 
+// failedRenders reports only the first, since one cause gives each preview a message with its own branch or commit in it.
 func failedRenders(c *checker) []problem {
-	var problems []problem
 	for _, s := range c.all {
-		if _, invalid := errors.AsType[*preview.InvalidNamesError](s.Err); s.Err == nil || invalid || isUnset(s.Err) {
+		_, invalid := errors.AsType[*preview.InvalidNamesError](s.Err)
+		if s.Err == nil || invalid || isUnset(s.Err) {
 			continue
 		}
-		// One cause gives each preview a message with its own name, number or commit in it.
-		withoutDigits := strings.Map(func(r rune) rune {
-			if '0' <= r && r <= '9' {
-				return -1
-			}
-			return r
-		}, s.Err.Error())
-		problems = append(problems, problem{
-			subject: c.set.Subject(), aspect: withoutDigits, near: "source", message: fmt.Sprintf("%s does not render: %v", s.Label, s.Err),
+		return []problem{{
+			subject: c.set.Subject(), near: "source", message: fmt.Sprintf("%s does not render: %v", s.Label, s.Err),
 			remedy: "Correct that; render --appset with this --branch shows the result.",
-		})
+		}}
 	}
-	return problems
+	return nil
 }
 
 func unusedVariables(c *checker) []problem {
@@ -160,7 +155,7 @@ func unfilledTemplates(c *checker) []problem {
 		switch tag := leftTag.FindStringSubmatch(text); {
 		case strings.Contains(text, "<no value>"):
 			problems = append(problems, problem{
-				subject: path.String(), near: "template", message: fmt.Sprintf("%s is %q: it names something that the generator does not give", path, text),
+				subject: path.String(), near: "template", message: fmt.Sprintf("%s is %q: it names something that the generator does not give", path, remote.Redact(text)),
 				remedy: "Set goTemplateOptions: [missingkey=error], and the error will name it.",
 			})
 		case tag == nil || c.set.IsApplication() || c.set.UsesGoTemplate() || path.Is("**.annotations.*"):

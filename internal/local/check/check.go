@@ -104,7 +104,7 @@ func Run(in Input) Report {
 	for _, next := range rules() {
 		c.apply(next)
 		if next.final && len(c.findings) > 0 && c.set.Typo() != nil {
-			break
+			return c.reportOfTypo()
 		}
 	}
 	report := Report{Previews: len(in.Previews), NotChecked: c.notChecked()}
@@ -115,6 +115,11 @@ func Run(in Input) Report {
 		report.Size = &size
 	}
 	return report
+}
+
+// reportOfTypo accepts nothing and has no size, since the previews are not those that were meant.
+func (c *checker) reportOfTypo() Report {
+	return Report{Previews: len(c.all), Findings: c.findings, NotChecked: []string{"the resources, until the ApplicationSet's fields are corrected"}}
 }
 
 func newChecker(in Input) *checker {

@@ -54,21 +54,6 @@ func nameClaims(object manifest.Object) []claim {
 	return claims
 }
 
-// certificateDomains lists the public names that a resource gets a certificate for.
-func certificateDomains(object manifest.Object) []string {
-	domains := manifest.Domains(object)
-	if !manifest.OrdersCertificate(object) {
-		return domains
-	}
-	for _, host := range manifest.Hosts(object) {
-		// cert-manager takes an Ingress's names from its tls entries.
-		if !host.Path.IsUnder("spec.rules") || manifest.Get(object, "spec", "tls") == nil {
-			domains = append(domains, host.Name)
-		}
-	}
-	return append(domains, manifest.Texts(object, "spec.tls.domains.*.main spec.tls.domains.*.sans.*")...)
-}
-
 func addressClaims(object manifest.Object) []claim {
 	var claims []claim
 	for _, field := range manifest.FixedAddresses(object) {
@@ -102,6 +87,9 @@ func volumeClaims(s *side, object manifest.Object) []claim {
 		}
 	}
 	for _, pod := range manifest.Pods(object) {
+		if !runs(object) {
+			break
+		}
 		for _, volume := range manifest.Maps(pod.Value, "spec.volumes.*") {
 			if parts := manifest.Texts(volume, storage); len(parts) > 0 && isWritten(volume, object) {
 				add("the storage at "+strings.Join(parts, ":"), "Give the preview a volume of its own, such as an emptyDir, with the parameter patches.")
@@ -152,15 +140,22 @@ func outsideClaims(object manifest.Object) []claim {
 	}
 	for _, destination := range manifest.Texts(object, kind.Backups) {
 		if !manifest.IsSuspended(object) {
-			// With another serverName, CloudNativePG writes to another folder.
-			folder := manifest.Text(object, "spec", "backup", "barmanObjectStore", "serverName")
 			claims = append(claims, claim{
-				key: "backups " + destination + folder, what: "the backups at " + remote.Redact(destination), subject: subjectOf(object),
+				key: "backups " + destination + " " + backupFolder(object), what: "the backups at " + remote.Redact(destination), subject: subjectOf(object),
 				remedy: "Remove the backups, or send them elsewhere, with the parameter patches.",
 			})
 		}
 	}
 	return claims
+}
+
+// backupFolder returns the folder that CloudNativePG writes to below the destination. It is "" for other kinds.
+func backupFolder(object manifest.Object) string {
+	store := manifest.Map(object, "spec", "backup", "barmanObjectStore")
+	if store == nil {
+		return ""
+	}
+	return cmp.Or(manifest.Text(store, "serverName"), manifest.Identify(object).Name)
 }
 
 // contested returns the claims of a that b has too. A resource that both have is reported as that.

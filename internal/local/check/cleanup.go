@@ -50,8 +50,11 @@ func leftByApplication(c *checker, s *side) (problem, bool) {
 			near: "finalizers", message: "the template's finalizer " + listed(finalizers) + " stops Argo CD from adding its own, and that" + keeps,
 			remedy: "Add " + appset.ResourcesFinalizer + " to the template's finalizers.",
 		}, true
-	case slices.Contains(syncOptions(s), "Delete=false"):
-		return problem{near: "Delete", message: "the sync option Delete=false" + keeps, remedy: "Remove it from the template's syncOptions."}, true
+	}
+	for _, option := range []string{"Delete=false", "Delete=confirm"} {
+		if slices.Contains(syncOptions(s), option) {
+			return problem{near: option, message: "the sync option " + option + keeps, remedy: "Remove it from the template's syncOptions."}, true
+		}
 	}
 	return problem{}, false
 }
@@ -67,7 +70,7 @@ func leftNamespace(s *side, name string) (problem, bool) {
 			message: fmt.Sprintf("the namespace %s is one preview's alone, and will outlive its pull request: Argo CD deletes only a Namespace that is among the manifests", name),
 		}, true
 	}
-	for _, keeper := range [][2]string{{manifest.SyncOptions, "Delete=false"}, {"helm.sh/resource-policy", "keep"}} {
+	for _, keeper := range [][2]string{{manifest.SyncOptions, "Delete=false"}, {manifest.SyncOptions, "Delete=confirm"}, {"helm.sh/resource-policy", "keep"}} {
 		if slices.Contains(manifest.Items(manifest.Annotation(namespace, keeper[0])), keeper[1]) {
 			return problem{
 				near: "plugin", message: fmt.Sprintf("the namespace %s will outlive its pull request, because its annotation %s has %s", name, keeper[0], keeper[1]),

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -17,7 +16,10 @@ func identitiesOf(object manifest.Object) []string {
 	}
 	var identities []string
 	for _, mark := range marks {
-		identities = append(identities, fmt.Sprintf("%s: %v", mark.Path.Last(), mark.Value))
+		// A chart may write the annotation with no role in it.
+		if role := manifest.Text(mark.Value); role != "" {
+			identities = append(identities, mark.Path.Last()+": "+role)
+		}
 	}
 	return identities
 }
@@ -78,7 +80,10 @@ func storeKeysOf(s *side, object manifest.Object) []storeKey {
 
 // borrowedSecrets finds each way in which a preview gets the content of production's Secrets.
 func borrowedSecrets(c *checker, s *side) []problem {
-	const remedy = "Set the parameter detachFrom, which drops it, and give previews Secrets of their own. Or point it at theirs with the parameter patches."
+	const (
+		remedy     = "Set the parameter detachFrom, which drops it, and give previews Secrets of their own. Or point it at theirs with the parameter patches."
+		pullRemedy = "Have it copy a Secret that is meant for previews, with the parameter patches."
+	)
 	var theirs []storeKey
 	for _, object := range c.production.Objects {
 		theirs = append(theirs, storeKeysOf(c.production, object)...)
@@ -92,14 +97,18 @@ func borrowedSecrets(c *checker, s *side) []problem {
 			}
 		}
 		found := problem{subject: subjectOf(object), near: "plugin", remedy: remedy}
-		switch source := pulledFrom(object); {
+		source := pulledFrom(object)
+		switch {
 		case len(keys) > 0:
 			found.message = fmt.Sprintf("%s uses production's %s in the secret store", found.subject, listed(keys))
-		case slices.Contains(c.productionNamespaces, source):
-			found.message = fmt.Sprintf("%s is filled by a replicator from production's namespace %s", found.subject, source)
-			found.remedy = "Have it copy a Secret that is meant for previews, with the parameter patches."
-		case sealingScope(object) == clusterWide && sealedTwin(c.production, object) != nil:
-			found.message = found.subject + " is production's, and opens in any namespace"
+		case slices.Contains(c.productionNamespaces, source.Namespace):
+			found.message = fmt.Sprintf("%s is filled by a replicator from production's namespace %s", found.subject, source.Namespace)
+			found.remedy = pullRemedy
+		case c.productionPulls(source) && !isMeantForAll(object):
+			found.message = fmt.Sprintf("%s is filled by a replicator from %s/%s, as production's is", found.subject, source.Namespace, source.Name)
+			found.remedy = pullRemedy
+		case opensProductionsSeal(c, s, object):
+			found.message = fmt.Sprintf("%s is production's, and opens in a preview too, since it is sealed %s", found.subject, sealingScope(object))
 		default:
 			problems = append(problems, secretsInPlace(c, s, object)...)
 			continue
@@ -109,14 +118,27 @@ func borrowedSecrets(c *checker, s *side) []problem {
 	return problems
 }
 
-// pulledFrom returns the namespace from which a replicator fills a Secret, or "".
-func pulledFrom(object manifest.Object) string {
-	for _, mark := range manifest.Marked(object, manifest.Pull) {
-		if namespace, _, qualified := strings.Cut(manifest.Text(mark.Value), "/"); qualified && object["kind"] == "Secret" {
-			return namespace
-		}
+// pulledFrom returns the Secret from which a replicator fills this one, or the zero Reference.
+func pulledFrom(object manifest.Object) manifest.Reference {
+	marks := manifest.Marked(object, manifest.Pull)
+	if len(marks) == 0 || !manifest.Identify(object).Is("", "Secret") {
+		return manifest.Reference{}
 	}
-	return ""
+	namespace, name, qualified := strings.Cut(strings.TrimSpace(manifest.Text(marks[0].Value)), "/")
+	if !qualified {
+		return manifest.Reference{}
+	}
+	return manifest.Reference{Kind: "Secret", Namespace: namespace, Name: name}
+}
+
+func (c *checker) productionPulls(source manifest.Reference) bool {
+	pullsIt := func(object manifest.Object) bool { return pulledFrom(object) == source }
+	return source.Name != "" && slices.ContainsFunc(c.production.Objects, pullsIt)
+}
+
+// isMeantForAll is true for a certificate and a registry's login, which every namespace usually copies from one place.
+func isMeantForAll(secret manifest.Object) bool {
+	return slices.Contains([]string{"kubernetes.io/tls", "kubernetes.io/dockerconfigjson", "kubernetes.io/dockercfg"}, manifest.Text(secret, "type"))
 }
 
 // secretsInPlace is for a preview that runs in production's namespace, where a name is enough to get a Secret.
@@ -134,61 +156,6 @@ func secretsInPlace(c *checker, s *side, workload manifest.Object) []problem {
 			problems = append(problems, problem{
 				subject: reference.String(), near: "destination", remedy: ownNamespaceRemedy + ".",
 				message: fmt.Sprintf("%s reads production's %s, since it runs in the namespace %s", subjectOf(workload), reference, namespace),
-			})
-		}
-	}
-	return problems
-}
-
-// The scopes in which a SealedSecret can be opened.
-const (
-	strict        = "strict"
-	namespaceWide = "namespace-wide"
-	clusterWide   = "cluster-wide"
-)
-
-// sealingScope returns "" for anything but a SealedSecret.
-func sealingScope(object manifest.Object) string {
-	if !manifest.Identify(object).Is("bitnami.com", "SealedSecret") {
-		return ""
-	}
-	for _, scope := range []string{clusterWide, namespaceWide} {
-		if manifest.Annotation(object, "sealedsecrets.bitnami.com/"+scope) == "true" {
-			return scope
-		}
-	}
-	return strict
-}
-
-// sealedTwin returns the other side's SealedSecret that has the same sealed data, or nil.
-func sealedTwin(other *side, object manifest.Object) manifest.Object {
-	sealed := manifest.Get(object, "spec", "encryptedData")
-	for _, candidate := range other.Objects {
-		if sealed != nil && sealingScope(candidate) != "" && reflect.DeepEqual(manifest.Get(candidate, "spec", "encryptedData"), sealed) {
-			return candidate
-		}
-	}
-	return nil
-}
-
-// sealedElsewhere needs no key: data that also stands under another name or namespace cannot be right for each preview.
-func sealedElsewhere(c *checker, s *side) []problem {
-	var problems []problem
-	for _, object := range s.Objects {
-		scope, mine := sealingScope(object), s.live(object)
-		differs := func(other *side) bool {
-			twin := sealedTwin(other, object)
-			if twin == nil {
-				return false
-			}
-			theirs := other.live(twin)
-			return theirs.Namespace != "" && theirs.Namespace != mine.Namespace || scope == strict && theirs.Name != mine.Name
-		}
-		if scope != "" && scope != clusterWide && (differs(c.production) || slices.ContainsFunc(c.rendered, differs)) {
-			problems = append(problems, problem{
-				subject: subjectOf(object), near: "plugin",
-				message: subjectOf(object) + " was sealed for another name or namespace, so the controller cannot open it in a preview",
-				remedy:  "Seal values for previews with kubeseal --scope cluster-wide, or set the parameter detachFrom, which drops it.",
 			})
 		}
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
@@ -64,7 +65,7 @@ func (r Report) Text(paint terminal.Painter) string {
 		}
 		fmt.Fprintf(&out, "  Remedy: %s\n", terminal.Printable(finding.Remedy))
 		if len(acceptLines) > 0 {
-			fmt.Fprintf(&out, "  Or accept it in the annotation %s:\n    %s\n", AcceptAnnotation, strings.Join(acceptLines, "\n    "))
+			fmt.Fprintf(&out, "  Or accept it in the annotation %s:\n    %s\n", AcceptAnnotation, strings.Join(slices.Compact(acceptLines), "\n    "))
 		}
 		out.WriteString("\n")
 		acceptLines = nil

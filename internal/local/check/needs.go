@@ -30,11 +30,28 @@ func isAlwaysThere(reference manifest.Reference) bool {
 
 func isRequired(s *side, user manifest.Object, reference manifest.Reference) bool {
 	checked := []string{"Secret", "ConfigMap", "ServiceAccount", "PersistentVolumeClaim", "SecretStore", "SecretProviderClass", "Issuer", "Service", "Gateway"}
-	isAddress := reference.Backend && strings.ContainsAny(reference.Name, ".@")
-	// A StatefulSet's claim templates take the place of volumes with their names.
-	isTemplated := reference.Kind == "PersistentVolumeClaim" && slices.Contains(manifest.Texts(user, "spec.volumeClaimTemplates.*.metadata.name"), reference.Name)
-	return slices.Contains(checked, reference.Kind) && !reference.Optional && !isAddress && !isTemplated && !isAlwaysThere(reference) &&
-		s.namespaceOf(user, reference) == s.live(user).Namespace
+	switch {
+	case !slices.Contains(checked, reference.Kind) || reference.Optional || isAlwaysThere(reference):
+		return false
+	case reference.Backend && !isServiceBackend(user, reference):
+		return false
+	case reference.Kind == "PersistentVolumeClaim" && isFromTemplate(s, user, reference.Name):
+		return false
+	}
+	return s.namespaceOf(user, reference) == s.live(user).Namespace
+}
+
+// isFromTemplate is true for a claim that a StatefulSet makes, and for one that the user's own template takes the place of.
+func isFromTemplate(s *side, user manifest.Object, claim string) bool {
+	const templates = "spec.volumeClaimTemplates.*.metadata.name"
+	for _, object := range s.Objects {
+		for _, template := range manifest.Texts(object, templates) {
+			if strings.HasPrefix(claim, template+"-"+manifest.Identify(object).Name+"-") {
+				return true
+			}
+		}
+	}
+	return slices.Contains(manifest.Texts(user, templates), claim)
 }
 
 // mayMake guesses whether an operator that we do not know makes a resource: those are named after their owner, or in its spec.

@@ -46,6 +46,11 @@ func refusedByProject(c *checker, s *side) []problem {
 			problems = append(problems, refusedKind(refuses, id, clusterScoped))
 		}
 	}
+	// Argo CD holds the Namespace that it creates against the project, as it does the manifests.
+	created := manifest.ID{APIVersion: "v1", Kind: "Namespace", Name: s.Application.Destination}
+	if slices.Contains(syncOptions(s), "CreateNamespace=true") && c.isNew(s, created.Name) && !spec.permitsKind(created, true) {
+		problems = append(problems, refusedKind(refuses, created, true))
+	}
 	for _, namespace := range namespaces {
 		if !spec.permitsDestination(destinationOf(s), namespace) {
 			problems = append(problems, problem{

@@ -110,7 +110,7 @@ func immutableOnPush(c *checker) []problem {
 			continue
 		}
 		field := step.Fields[slices.IndexFunc(step.Fields, func(field plan.Field) bool { return field.Immutable })]
-		found := problem{subject: c.stableSubject(object), near: "plugin", remedy: "Keep the commit out of that field. For commonLabels, set the parameter labelWithoutSelector."}
+		found := problem{subject: c.stableSubject(subjectOf(object)), near: "plugin", remedy: "Keep the commit out of that field. For commonLabels, set the parameter labelWithoutSelector."}
 		found.message = fmt.Sprintf("the next push changes %s of %s, which cannot change, so that sync fails", field.Path, found.subject)
 		if step.ID.Kind == "Job" {
 			found.remedy = "Set the parameter detachFrom, which names a Job by its spec unless keep lists it. Or make it a hook."
@@ -120,21 +120,6 @@ func immutableOnPush(c *checker) []problem {
 	return problems
 }
 
-// stableSubject names a resource of the first preview as all previews know it.
-func (c *checker) stableSubject(object manifest.Object) string {
-	var lists [][]problem
-	for _, s := range c.rendered {
-		var list []problem
-		for _, other := range s.Objects {
-			if other["kind"] == object["kind"] {
-				list = append(list, problem{subject: subjectOf(other)})
-			}
-		}
-		lists = append(lists, list)
-	}
-	return newSubjects(lists).general(subjectOf(object))
-}
-
 // isRecreated is true for what Argo CD deletes and makes again, in place of changing it.
 func isRecreated(s *side, object manifest.Object) bool {
 	if len(manifest.HookOf(object)) > 0 {
@@ -142,7 +127,7 @@ func isRecreated(s *side, object manifest.Object) bool {
 		return policy == "" || !strings.EqualFold(strings.ReplaceAll(policy, "-", ""), "HookFailed")
 	}
 	options := append(manifest.Items(manifest.Annotation(object, manifest.SyncOptions)), syncOptions(s)...)
-	return manifest.IsSkipped(object) || slices.Contains(options, "Force=true")
+	return isNeverApplied(object) || slices.Contains(options, "Force=true")
 }
 
 func syncOptions(s *side) []string {

@@ -32,12 +32,17 @@ func (c *checker) isProductions(s *side, name, namespace string) bool {
 	return slices.Contains(c.productionNamespaces, namespace) && !s.provides("Service", name, namespace)
 }
 
+// isServiceBackend is false for an address, one of Traefik's own services, and an action of AWS's load balancer.
+func isServiceBackend(route manifest.Object, reference manifest.Reference) bool {
+	isAction := manifest.Annotation(route, "alb.ingress.kubernetes.io/actions."+reference.Name) != ""
+	return reference.Backend && reference.Kind == "Service" && !strings.ContainsAny(reference.Name, ".@") && !isAction
+}
+
 func reachedBackends(c *checker, s *side, route manifest.Object) []problem {
 	var problems []problem
 	for _, backend := range manifest.References(route) {
 		namespace := s.namespaceOf(route, backend)
-		// A name with dots is an address.
-		if !backend.Backend || backend.Kind != "Service" || strings.Contains(backend.Name, ".") || !c.isProductions(s, backend.Name, namespace) {
+		if !isServiceBackend(route, backend) || !c.isProductions(s, backend.Name, namespace) {
 			continue
 		}
 		remedy := "Set the parameter detachFrom, or add that Service to the overlay, so that the preview has its own."
@@ -116,7 +121,7 @@ func reachedHosts(c *checker, s *side, object manifest.Object) []problem {
 		if c.production.hasRoute(endpoint.Host) && !s.hasRoute(endpoint.Host) {
 			problems = append(problems, problem{
 				subject: endpoint.Host, near: "plugin", remedy: "Map that host to one of the preview's own with the hosts parameter.",
-				message: fmt.Sprintf("%s has the address %s in %s, and that is production's own host", subjectOf(object), endpoint.Host, endpoint.Key),
+				message: fmt.Sprintf("%s has the address %s in %s, and that is production's own host", subjectOf(object), endpoint.Host, endpoint.setting),
 			})
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
 var (
@@ -151,7 +150,7 @@ func conditions(object manifest.Object, host route) []route {
 	var found []route
 	for _, rule := range manifest.Maps(object, manifest.KindOf(manifest.Identify(object)).Rules) {
 		if expression := manifest.Text(rule, "match"); expression != "" {
-			if strings.Contains(expression, host.host) {
+			if host.host == "" || strings.Contains(expression, "`"+host.host+"`") || strings.Contains(expression, `"`+host.host+`"`) {
 				found = append(found, route{path: " " + expression, header: strings.Join(traefikHeader.FindAllString(expression, -1), " ")})
 			}
 			continue
@@ -159,28 +158,34 @@ func conditions(object manifest.Object, host route) []route {
 		alternatives := manifest.Maps(rule, "matches.* match.*")
 		if len(alternatives) == 0 {
 			// Contour's conditions all have to hold.
-			alternatives = append(alternatives, map[string]any{})
-			for _, field := range manifest.Find(rule, "conditions.*.*") {
-				alternatives[0][field.Path.Last()] = field.Value
-			}
+			found = append(found, readConditions(manifest.Maps(rule, "conditions.*")...))
 		}
 		for _, condition := range alternatives {
-			found = append(found, readCondition(condition))
+			found = append(found, readConditions(condition))
 		}
 	}
 	if len(found) == 0 {
-		return []route{{path: cmp.Or(manifest.Text(object, "spec", "path"), manifest.Text(object, "spec", "prefix"), "/")}}
+		// OpenShift's Route and Emissary's Mapping have their one condition in the spec.
+		return []route{readConditions(manifest.Map(object, "spec"))}
 	}
 	return found
 }
 
-func readCondition(condition map[string]any) route {
+// readConditions returns the path and the headers of conditions that all have to hold.
+func readConditions(all ...map[string]any) route {
 	var r route
-	for _, field := range manifest.Find(condition, "headers header queryParams queryParameter") {
-		text, _ := manifest.Encode(field.Value) // Decoded JSON always encodes.
-		r.header += text
+	var paths []string
+	for _, condition := range all {
+		for _, field := range manifest.Find(condition, "headers header queryParams queryParameter") {
+			// An empty list of headers is no condition.
+			if len(manifest.Find(field.Value, "*")) > 0 {
+				text, _ := manifest.Encode(field.Value) // Decoded JSON always encodes.
+				r.header += text
+			}
+		}
+		paths = append(paths, manifest.Texts(condition, "path path.value uri.* prefix exact method.service")...)
 	}
-	r.path = cmp.Or(append(manifest.Texts(condition, "path.value uri.* prefix exact method.service"), "/")...)
+	r.path = cmp.Or(append(paths, "/")...)
 	return r
 }
 
@@ -226,49 +231,4 @@ func sharedRoutes(_ *checker, a, b *side) []problem {
 		problems = append(problems, found)
 	}
 	return problems
-}
-
-func hostRemedy(s *side, owner manifest.Object) string {
-	patch := hostPatch(s, owner, "${ARGOCD_APP_NAME}.preview.example.com")
-	if patch == "" {
-		return "Give it a host or a listener of the preview's own, or drop it, with the parameter patches."
-	}
-	return "Give it a host in your domain, by adding this to the list in the parameter patches: " + patch
-}
-
-// HostPatches returns an entry of the patches parameter for each route that has no host. HostOf gives a route's new one.
-func HostPatches(production Preview, schemas *schema.Table, hostOf func(name string) string) []string {
-	s := newSide(production, schemas)
-	var patches []string
-	for _, object := range s.Objects {
-		if patch := hostPatch(s, object, hostOf(s.move.BaseName(manifest.Identify(object).Name))); patch != "" {
-			patches = append(patches, patch)
-		}
-	}
-	return patches
-}
-
-// hostPatch returns the entry of the patches parameter that gives a resource a host wherever it lacks one, or "".
-func hostPatch(s *side, owner manifest.Object, host string) string {
-	id := manifest.Identify(owner)
-	var operations []string
-	for _, r := range s.routes {
-		if r.host != "" || r.pointer == "" || manifest.Identify(r.owner) != id {
-			continue
-		}
-		verb, value := "add", fmt.Sprintf("%q", host)
-		switch {
-		case r.pointer == "/spec/rules":
-			value = `[{"host": ` + value + "}]"
-		case r.pointer == "/spec/hostnames":
-			value = "[" + value + "]"
-		case strings.HasPrefix(r.pointer, "/spec/hosts/"):
-			verb = "replace"
-		}
-		operations = append(operations, fmt.Sprintf(`{"op": %q, "path": %q, "value": %s}`, verb, r.pointer, value))
-	}
-	if len(operations) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("{target: {kind: %s, name: %q}, patch: '[%s]'}", id.Kind, s.move.BaseName(id.Name), strings.Join(slices.Compact(operations), ", "))
 }

@@ -74,7 +74,7 @@ func integer(value any) int64 {
 
 func podCount(object manifest.Object, kind manifest.Kind, floor int64) int64 {
 	runsNow := kind.Role != manifest.Schedule && kind.Role != manifest.Trigger && (manifest.RunsPods(object) || kind.Replicas != "")
-	if !runsNow || manifest.IsSkipped(object) {
+	if !runsNow || isNeverApplied(object) || manifest.IsSuspended(object) {
 		return 0
 	}
 	counts := manifest.Find(object, kind.Replicas)
@@ -122,8 +122,11 @@ func amount(value any, name string) int64 {
 
 func (s Size) String() string {
 	parts := []string{counted(s.Resources, "resource"), counted(s.Pods, "pod")}
-	if s.MilliCPU+s.Memory > 0 {
-		parts = append(parts, rounded(float64(s.MilliCPU)/1000, 2)+" CPU", inBytes(s.Memory)+" of memory")
+	if s.MilliCPU > 0 {
+		parts = append(parts, rounded(float64(s.MilliCPU)/1000, 3)+" CPU")
+	}
+	if s.Memory > 0 {
+		parts = append(parts, inBytes(s.Memory)+" of memory")
 	}
 	if s.Storage > 0 {
 		parts = append(parts, inBytes(s.Storage)+" of storage")

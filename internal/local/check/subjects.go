@@ -1,9 +1,13 @@
 package check
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
 // A subject is compared in pieces, so that the 7 in web-7 differs from the 72 in web-72 as a whole.
@@ -31,6 +35,26 @@ func newSubjects(problems [][]problem) *subjects {
 	return s
 }
 
+// stableSubject names one preview's resource as all previews know it. It is for rules that look at everything at once.
+func (c *checker) stableSubject(subject string) string {
+	subject = manifest.WithoutHash(subject)
+	var lists [][]problem
+	for _, s := range c.all {
+		var list []problem
+		for _, object := range s.Objects {
+			list = append(list, problem{subject: subjectOf(object)})
+		}
+		// Of a render that failed, only these are known.
+		if invalid, failed := errors.AsType[*preview.InvalidNamesError](s.Err); failed {
+			for _, name := range invalid.Names {
+				list = append(list, problem{subject: manifest.WithoutHash(name.Subject)})
+			}
+		}
+		lists = append(lists, list)
+	}
+	return newSubjects(lists).general(subject)
+}
+
 // general returns the subject that is the same for every preview.
 func (s *subjects) general(subject string) string {
 	if pattern, known := s.patterns[subject]; known {
@@ -50,6 +74,8 @@ func (s *subjects) general(subject string) string {
 		group = append(group, counterpart)
 		pattern = merge(pattern, piece.FindAllString(counterpart, -1))
 	}
+	// A commit differs in many pieces in a row.
+	pattern = slices.CompactFunc(pattern, func(a, b string) bool { return a == "*" && b == "*" })
 	for _, member := range group {
 		s.patterns[member] = strings.Join(pattern, "")
 	}

@@ -2,18 +2,18 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
 // ownWork says what a resource does with nobody asking, and how to stop that. Both are "" for one that does nothing.
-func ownWork(object manifest.Object) (does, remedy string) {
-	const (
-		detach = "Set the parameter detachFrom, which stops it unless the parameter keep lists it."
-		drop   = "Drop it from the previews with a $patch: delete in the parameter patches."
-	)
+func ownWork(s *side, object manifest.Object) (does, remedy string) {
+	const drop = "Drop it from the previews with a $patch: delete in the parameter patches."
+	detach := "Set the parameter detachFrom, which stops it unless the parameter keep lists it."
+	if len(s.settings.DetachFrom) > 0 {
+		detach = "Take it out of the parameter keep, or remove its annotation " + preview.KeepAnnotation + ", so that detachFrom stops it."
+	}
 	switch role := manifest.KindOf(manifest.Identify(object)).Role; {
 	case !runs(object):
 		return "", ""
@@ -34,7 +34,7 @@ func ownWork(object manifest.Object) (does, remedy string) {
 func runsOnItsOwn(c *checker, s *side) []problem {
 	var problems []problem
 	for _, object := range s.Objects {
-		if does, remedy := ownWork(object); does != "" && s.twinIn(c.production, object) != nil && c.production.byID[s.live(object)] == nil {
+		if does, remedy := ownWork(s, object); does != "" && s.twinIn(c.production, object) != nil && c.production.byID[s.live(object)] == nil {
 			problems = append(problems, problem{
 				subject: subjectOf(object), near: "plugin", remedy: remedy, message: fmt.Sprintf("%s %s for each preview, as it does for production", subjectOf(object), does),
 			})
@@ -55,34 +55,4 @@ func droppedHooks(_ *checker, s *side) []problem {
 		}
 	}
 	return problems
-}
-
-func orderedCertificates(_ *checker, s *side) []problem {
-	var problems []problem
-	var ordered []string
-	for _, object := range s.Objects {
-		domains := slices.DeleteFunc(certificateDomains(object), func(domain string) bool { return slices.Contains(ordered, domain) })
-		if len(domains) == 0 || isSignedLocally(s, object) {
-			continue
-		}
-		ordered = append(ordered, domains...)
-		problems = append(problems, problem{
-			subject: subjectOf(object), near: "plugin",
-			message: subjectOf(object) + " orders a certificate for each preview, which is slow and uses up the authority's limits for your domain",
-			remedy:  "Set the parameter tlsSecret to a wildcard certificate that all previews share.",
-		})
-	}
-	return problems
-}
-
-// isSignedLocally is true where the issuer is in the render, and asks nobody.
-func isSignedLocally(s *side, object manifest.Object) bool {
-	for _, reference := range manifest.References(object) {
-		for _, issuer := range s.providers.Of(reference.Kind, reference.Name) {
-			if len(manifest.Find(issuer, "spec.selfSigned spec.ca")) > 0 {
-				return true
-			}
-		}
-	}
-	return false
 }

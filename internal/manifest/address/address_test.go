@@ -16,9 +16,12 @@ func TestAServiceIsReadOnlyWhereItIsAnAddress(t *testing.T) {
 		{"X", "web.shop.svc", "web.shop.svc"},
 		{"X", "db-0.db.shop.svc.cluster.local", "db-0.db.shop.svc.cluster.local"},
 		{"X", "http://web.shop/path", "web.shop"},
+		{"X", "_grpc._tcp.web.shop.svc", "_grpc._tcp.web.shop.svc"},
 		{"X", "web.shop:80", "web.shop"},
 		{"DB_HOST", "db.shop", "db.shop"},
 		{"app.conf", "queue = orders.shop\nhost = db.shop", "db.shop"},
+		{"command", "psql -h db.shop -U app", "db.shop"},
+		{"h", "db.shop", "db.shop"},
 		{"QUEUE", "orders.shop", ""},
 		{"X", "http://example.com/web.shop", ""},
 		{"X", "web.other.svc", ""},
@@ -67,6 +70,8 @@ func TestEndpointsAreDatabasesQueuesAndAPIs(t *testing.T) {
 		{"X", "nats://nats.pubsub:4222", "data nats.pubsub in pubsub"},
 		{"X", "http://arangodb.db:8529", "data arangodb.db in db"},
 		{"X", "redis://cache.stores.svc.cluster.local", "data cache.stores.svc.cluster.local in stores"},
+		{"X", "arn:aws:sns:eu-west-1:123456789012:orders", "api arn:aws:sns:eu-west-1:123456789012:orders"},
+		{"X", "projects/acme/subscriptions/orders", "api projects/acme/subscriptions/orders"},
 		{"PAYMENTS_API", "https://pay.example.com", "api pay.example.com"},
 		{"X", "https://ordersapi.example.com", "api ordersapi.example.com"},
 		{"X", "https://billing.internal.example.com", "api billing.internal.example.com"},
@@ -76,6 +81,7 @@ func TestEndpointsAreDatabasesQueuesAndAPIs(t *testing.T) {
 		{"DB_HOST", "db", ""},
 		{"DB_FILE", "shop.db", ""},
 		{"API_URL", "http://web.other", ""},
+		{"forms.py", "db_host = forms.field()\nport = 80", ""},
 		{"EMAIL_FROM", "shop@example.com", ""},
 		{"HOMEPAGE", "https://www.example.com", ""},
 		{"CORS_ORIGINS", "https://api.example.com", ""},
@@ -130,6 +136,7 @@ func TestACredentialOpensWhatItIsNamedFor(t *testing.T) {
 func TestSettingsGoByTheNameThatAProgramKnows(t *testing.T) {
 	for resource, want := range map[string]string{
 		"{apiVersion: v1, kind: Pod, spec: {containers: [{env: [{name: A, value: a}], args: [--db, b]}]}}": "[{A a false} {args --db false} {db b false}]",
+		"{apiVersion: v1, kind: Pod, spec: {containers: [{command: [-c, a]}]}}":                            "[{command -c false} {command a false}]",
 		"{apiVersion: v1, kind: Secret, data: {A: YQ==}}":                                                  "[{A a false}]",
 		"{apiVersion: v1, kind: Service, spec: {externalName: db.example.com}}":                            "[{host db.example.com true}]",
 	} {

@@ -39,7 +39,9 @@ var (
 		`\.(database\.azure\.com|documents\.azure\.com|(database|cache|servicebus)\.windows\.net|mongodb\.net|aivencloud\.com|db\.ondigitalocean\.com|` +
 		`cloudamqp\.com|confluent\.cloud|neon\.tech|redislabs\.com|upstash\.io|psdb\.cloud))$`)
 	cloudSQL = regexp.MustCompile(`\b[a-z][a-z0-9-]{4,29}:[a-z]+-[a-z]+[0-9]+:[a-z][a-z0-9-]*`)
-	bucket   = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{2,62}$`)
+	// A cloud's queues, streams and tables have names of their own in place of hosts.
+	cloudName = regexp.MustCompile(`\barn:aws[\w-]*:(sqs|sns|kinesis|dynamodb):[\w-]+:\d{12}:[\w./-]+|\bprojects/[\w-]+/(topics|subscriptions|instances)/[\w./-]+`)
+	bucket    = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{2,62}$`)
 )
 
 const (
@@ -68,6 +70,9 @@ func Endpoints(setting Setting) []Endpoint {
 		for _, instance := range cloudSQL.FindAllString(line, -1) {
 			found = append(found, Endpoint{Host: instance, Key: setting.Key, Scheme: "sql", IsData: true})
 		}
+		for _, name := range cloudName.FindAllString(line, -1) {
+			found = append(found, Endpoint{Host: name, Key: setting.Key})
+		}
 	}
 	words := Words(setting.Key)
 	if hasAny(words, "bucket") && hasAny(words[len(words)-1:], "bucket name") && bucket.MatchString(setting.Value) {
@@ -90,11 +95,17 @@ func readEndpoint(m hostname.Match, setting Setting, line string) (Endpoint, boo
 	if e.Scheme == "" && !IsUsedAsHost(m, setting.Key) {
 		return e, false
 	}
+	// In a file that may be a program, "host = config.host" has the form of a bare NAME.NAMESPACE.
+	isFile := strings.Contains(setting.Value, "\n")
+	isBare := e.Service.Name != "" && e.Service.Domain == ""
+	if isBare && isFile && e.Scheme == "" && portOf(m) == "" {
+		return e, false
+	}
 	if match := inlinePassword.FindStringSubmatch(line); match != nil && e.Password == "" {
 		e.Password = match[1]
 	}
 	words := Words(e.Key)
-	if !strings.Contains(setting.Value, "\n") {
+	if !isFile {
 		words = Words(setting.Key + " " + e.Key)
 	}
 	e.IsData = dataScheme.MatchString(e.Scheme) || managedData.MatchString(e.Host) || hasAny([]string{portOf(m)}, dataPorts)
@@ -110,8 +121,6 @@ func readEndpoint(m hostname.Match, setting Setting, line string) (Endpoint, boo
 	isMailServer := hasAny(words, mailWords) && e.Scheme == "" && !strings.HasSuffix(m.Before, "@")
 	e.IsData = hasAny(words, dataWords) || isMailServer
 	isAPI := hasAny(words, apiWords) || looksLikeAPI(e.Host) || e.Password != "" || setting.IsAddress
-	// A bare NAME.NAMESPACE is too common a form to count on weaker signs.
-	isBare := e.Service.Name != "" && e.Service.Domain == ""
 	return e, e.IsData || isAPI && !isBare
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// AcceptAnnotation, on an ApplicationSet, lists the findings that are meant: CODE SUBJECT, one a line.
+// AcceptAnnotation lists, on an ApplicationSet, the findings that are meant: CODE SUBJECT, one a line.
 const AcceptAnnotation = "kustomize-preview/accept"
 
 const unusedAccept = "unused-accept"

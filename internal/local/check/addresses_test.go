@@ -47,7 +47,7 @@ func TestProductionAddress(t *testing.T) {
 		{name: "an API", production: with("PAYMENTS_API: 'https://pay.example.test'"), want: list{"pay.example.test"}},
 		{name: "a link", production: with("DOCS_URL: 'https://docs.example.test'")},
 		{name: "an ExternalName", production: list{service("db", "type: ExternalName, externalName: db.example.test")}, want: list{"db.example.test"}},
-		{name: "in two places", production: list{orders[0], secret("db", "DB_HOST: db.example.test")}, want: list{"db.example.test"}},
+		{name: "in two places", production: list{orders[0], dbSecret("DB_HOST: db.example.test")}, want: list{"db.example.test"}},
 		{name: "a queue in another namespace", production: with("A: 'nats://nats.pubsub:4222'"), want: list{"nats.pubsub"}, never: list{"reaches-production"}},
 		{name: "the same, with svc", production: with("A: 'nats://nats.pubsub.svc.cluster.local'"), want: list{"nats.pubsub.svc.cluster.local"}},
 		{name: "the same, in two spellings", production: with("A: 'nats://nats.pubsub', B: 'nats://nats.pubsub.svc'"), want: list{"nats.pubsub"}},

@@ -73,7 +73,7 @@ func invalidNames(c *checker) []problem {
 		first := invalid.Names[0]
 		kind, _, _ := strings.Cut(first.Subject, "/")
 		found := problem{
-			subject: c.stableSubject(first.Subject), near: "source", message: fmt.Sprintf("%s does not render: %v", s.Label, invalid),
+			subject: c.stableSubject(manifest.WithoutHash(first.Subject)), near: "source", message: fmt.Sprintf("%s does not render: %v", s.Label, invalid),
 			remedy: "Correct it; render --appset shows the result.",
 		}
 		if first.Place != (fill.Place{}) {

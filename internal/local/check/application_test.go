@@ -15,8 +15,8 @@ func TestInvalidAppset(t *testing.T) {
 		{name: "a field in the wrong place", set: edits{"#template.spec": "automated: {}"}, want: list{"spec.template.spec.automated"}},
 		{name: "a field in its place", set: edits{"#template.spec": "syncPolicy: {automated: {}}"}},
 		{
-			name: "a typo hides what follows from it", set: edits{"parameters:": "paramaters:", "#metadata": accepting("no-entry ApplicationSet/shop")},
-			want: list{"spec.template.spec.source.plugin.paramaters | Did you mean parameters?"}, never: list{"namespace-outlives", "unused-accept"},
+			name: "a typo hides what follows from it", set: edits{"parameters:": "parametres:", "#metadata": accepting("no-entry ApplicationSet/shop")},
+			want: list{"spec.template.spec.source.plugin.parametres | Did you mean parameters?"}, never: list{"namespace-outlives", "unused-accept"},
 		},
 		{name: "a glob as a filter", set: filter("*-preview"), want: list{"spec.generators[0].pullRequest.filters[0].branchMatch"}},
 		{name: "a filter", set: filter(".*-preview")},

@@ -48,7 +48,7 @@ func TestSecretsThatAReplicatorFills(t *testing.T) {
 		{name: "by the other replicator", production: live, previews: copied(replicates+"vault/live", "Opaque"), want: list{"Secret/db"}},
 		{name: "production's namespace", previews: copied(reflects+"shop/db", "Opaque"), want: list{"Secret/db | production's namespace shop"}},
 		{name: "another source", production: live, previews: copied(reflects+"vault/previews", "Opaque")},
-		{name: "no source", production: list{secret("db", "")}},
+		{name: "no source", production: list{dbSecret("")}},
 		{name: "a certificate", production: copied(reflects+"certs/wildcard", "kubernetes.io/tls")},
 		{name: "a registry's login", production: copied(reflects+"registry/login", "kubernetes.io/dockerconfigjson")},
 		{name: "a ConfigMap", production: list{resource("v1 ConfigMap", annotated("ca", reflects+"certs/ca"), "")}},
@@ -65,17 +65,17 @@ func TestProductionsAddressWithItsCredential(t *testing.T) {
 	variables := func(env string) string { return deployment("env: ["+env+"]", "") }
 	const posthogHost = "{name: POSTHOG_API_HOST, value: 'https://posthog.example.test'}, "
 	tell(t, "production-credentials", []story{
-		{name: "in a URL", production: list{secret("db", url)}, want: list{"db.example.test | the same value"}, never: list{"production-address"}},
-		{name: "another password in the URL", production: list{secret("db", url)}, previews: list{secret("db", "URL: 'postgres://app:other@db.example.test/orders'")}},
+		{name: "in a URL", production: list{dbSecret(url)}, want: list{"db.example.test | the same value"}, never: list{"production-address"}},
+		{name: "another password in the URL", production: list{dbSecret(url)}, previews: list{dbSecret("URL: 'postgres://app:other@db.example.test/orders'")}},
 		{
-			name: "in a Secret beside it", production: list{reader, configMap(database), secret("db", "DB_PASSWORD: "+password)},
+			name: "in a Secret beside it", production: list{reader, configMap(database), dbSecret("DB_PASSWORD: " + password)},
 			want: list{"db.example.test | DB_PASSWORD of Secret/db"},
 		},
 		{
-			name: "another password in the Secret", production: list{reader, configMap(database), secret("db", "DB_PASSWORD: "+password)},
-			previews: list{reader, configMap(database), secret("db", "DB_PASSWORD: other")},
+			name: "another password in the Secret", production: list{reader, configMap(database), dbSecret("DB_PASSWORD: " + password)},
+			previews: list{reader, configMap(database), dbSecret("DB_PASSWORD: other")},
 		},
-		{name: "a password for something else", production: list{reader, configMap(database), secret("db", "REDIS_PASSWORD: "+password)}},
+		{name: "a password for something else", production: list{reader, configMap(database), dbSecret("REDIS_PASSWORD: " + password)}},
 		{name: "a password in a ConfigMap", production: list{configMap(database + ", DB_PASSWORD: " + password)}, want: list{"db.example.test"}},
 		{
 			name: "a password in a variable", want: list{"db.example.test"},
@@ -83,14 +83,14 @@ func TestProductionsAddressWithItsCredential(t *testing.T) {
 		},
 		{name: "a key in a ConfigMap", production: list{configMap(posthog + ", POSTHOG_API_KEY: phc_public")}},
 		{name: "a key in a variable", production: list{variables(posthogHost + "{name: POSTHOG_API_KEY, value: phc_public}")}},
-		{name: "a key in a Secret", production: list{reader, configMap(posthog), secret("db", "POSTHOG_API_KEY: "+password)}, want: list{"posthog.example.test"}},
+		{name: "a key in a Secret", production: list{reader, configMap(posthog), dbSecret("POSTHOG_API_KEY: " + password)}, want: list{"posthog.example.test"}},
 		{
 			name: "a key from a Secret, under another name", want: list{"posthog.example.test | POSTHOG_API_KEY of Deployment/web"},
-			production: list{variables(posthogHost + "{name: POSTHOG_API_KEY, valueFrom: {secretKeyRef: {name: db, key: value}}}"), secret("db", "value: "+password)},
+			production: list{variables(posthogHost + "{name: POSTHOG_API_KEY, valueFrom: {secretKeyRef: {name: db, key: value}}}"), dbSecret("value: " + password)},
 		},
 		{
 			name: "a database in another namespace", want: list{"nats.pubsub"},
-			production: list{secret("db", "URL: 'nats://app:"+password+"@nats.pubsub:4222'")},
+			production: list{dbSecret("URL: 'nats://app:" + password + "@nats.pubsub:4222'")},
 		},
 	})
 }
@@ -107,7 +107,7 @@ func TestNoPasswordReachesAMessage(t *testing.T) {
 		"password=" + password + "=,db.example.test:6380",
 		"https://app:" + password + "@shop.example.test/api",
 	} {
-		s := story{production: list{secret("db", "URL: '"+value+"'"), site("shop.example.test")}, previews: list{secret("db", "URL: '"+value+"'")}}
+		s := story{production: list{dbSecret("URL: '" + value + "'"), site("shop.example.test")}, previews: list{dbSecret("URL: '" + value + "'")}}
 		// Each story's report is searched for the password.
 		if report := s.check(t); len(report.Findings) == 0 {
 			t.Errorf("%s gives no finding that could show it", value)

@@ -15,7 +15,7 @@ func annotated(name, annotations string) string { return name + ", annotations: 
 
 func configMap(data string) string { return resource("v1 ConfigMap", "settings", "data: {"+data+"}") }
 
-func secret(name, data string) string { return resource("v1 Secret", name, "stringData: {"+data+"}") }
+func dbSecret(data string) string { return resource("v1 Secret", "db", "stringData: {"+data+"}") }
 
 func service(name, spec string) string { return resource("v1 Service", name, "spec: {"+spec+"}") }
 

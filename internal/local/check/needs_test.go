@@ -12,7 +12,7 @@ func TestMissingReference(t *testing.T) {
 	tell(t, "missing-reference", []story{
 		{name: "a Secret", previews: list{reader}, want: list{"Secret/db | Do not copy production's"}},
 		{name: "a Secret with two readers", previews: list{reader, scheduled}, want: list{"Secret/db | CronJob/invoices"}},
-		{name: "a Secret that is there", previews: list{reader, secret("db", "")}},
+		{name: "a Secret that is there", previews: list{reader, dbSecret("")}},
 		{name: "a Secret that is fetched", previews: list{reader, externalSecret("vault", "db")}},
 		{name: "a Secret whose provider was dropped", previews: list{reader, externalSecret("vault", "db")}, parameters: detach, want: list{"Secret/db | detachFrom dropped ExternalSecret/db"}},
 		{name: "a Secret that an unknown kind may make", previews: list{reader, resource("example.test/v1 Database", "db", "")}},

@@ -158,7 +158,7 @@ func TestTheLastLinesSayWhatWasNotChecked(t *testing.T) {
 		size + "Not checked: the AppProject (put it in the file, or give --project FILE).\n":          {},
 		size + "Not checked: kinds that we do not know: Database.example.test.\n":                     {beside: project(), production: claim},
 		"0 warnings.\nNot checked: the resources, since no preview renders.\n":                        {set: edits{"path: previews": "path: missing"}},
-		"0 warnings.\nNot checked: the resources, until the ApplicationSet's fields are corrected.\n": {set: edits{"parameters:": "paramaters:"}},
+		"0 warnings.\nNot checked: the resources, until the ApplicationSet's fields are corrected.\n": {set: edits{"parameters:": "parametres:"}},
 	} {
 		if got := s.check(t).Text(terminal.Plain); !strings.HasSuffix(got, want) {
 			t.Errorf("want %q at the end of:\n%s", want, got)

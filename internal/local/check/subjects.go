@@ -37,7 +37,6 @@ func newSubjects(problems [][]problem) *subjects {
 
 // stableSubject names one preview's resource as all previews know it. It is for rules that look at everything at once.
 func (c *checker) stableSubject(subject string) string {
-	subject = manifest.WithoutHash(subject)
 	var lists [][]problem
 	for _, s := range c.all {
 		var list []problem

@@ -34,6 +34,10 @@ func (s *Set) Faults() []Fault {
 	lines := strings.Split(strings.TrimSpace(fieldTable), "\n")
 	faults := unknownFields(s.object, nil, lines, len(lines)-1)
 	for _, field := range manifest.Find(s.object, "spec.generators.*.pullRequest.filters.*.*") {
+		isUnknown := slices.ContainsFunc(faults, func(fault Fault) bool { return slices.Equal(fault.Path, field.Path) })
+		if isUnknown {
+			continue
+		}
 		if _, err := regexp.Compile(manifest.Text(field.Value)); err != nil {
 			faults = append(faults, Fault{field.Path, fmt.Sprintf("%s does not compile, so no pull request gets a preview: %v", field.Path, err),
 				"Write a regular expression and no glob, as in ^feature/."})
@@ -54,7 +58,8 @@ func unknownFields(value any, path manifest.Path, lines []string, line int) []Fa
 	}
 	for _, key := range slices.Sorted(maps.Keys(manifest.Map(value))) {
 		at := append(slices.Clone(path), key)
-		switch below, has := known[key]; {
+		below, has := known[key]
+		switch {
 		case !has:
 			faults = append(faults, unknownField(at, slices.Sorted(maps.Keys(known))))
 		case below > 0:

@@ -50,6 +50,7 @@ func nameClaims(object manifest.Object) []claim {
 		records = append(records, manifest.Items(manifest.Text(field.Value))...)
 	}
 	add("the DNS name ", "Map the name with the hosts parameter, or set detachFrom, which removes it.", records)
+	add("the alias ", "Map the name with the hosts parameter, or remove the annotation with the parameter patches.", manifest.Aliases(object))
 	add("a certificate for ", "Set the parameter tlsSecret to share one wildcard certificate, or map the name with the hosts parameter.", certificateDomains(object))
 	return claims
 }

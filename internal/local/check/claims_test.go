@@ -38,6 +38,11 @@ func TestClaimsTakenFromProduction(t *testing.T) {
 	backedUp := list{resource("postgresql.cnpg.io/v1 Cluster", "db", "spec: {backup: {barmanObjectStore: {destinationPath: 's3://app:"+password+"@backups/shop'}}}")}
 	tell(t, "takes-from-production", []story{
 		{name: "a DNS name and an address", production: balancer, want: list{"mqtt.example.test", "192.0.2.7"}, never: list{"shared-host"}},
+		{
+			name: "an Ingress's alias", want: list{"www.example.test | the alias"},
+			production: list{resource("networking.k8s.io/v1 Ingress", annotated("web", "nginx.ingress.kubernetes.io/server-alias: www.example.test"), "spec: {rules: [{host: shop.example.test}]}")},
+			parameters: own + ", {name: hosts, map: {shop.example.test: '${ARGOCD_APP_NAME}.example.test'}}",
+		},
 		{name: "both removed", production: balancer, parameters: detach},
 		{name: "a headless Service", production: list{service("db", "clusterIP: None")}},
 		{name: "a node port", production: list{service("web", nodePort)}, want: list{"Service/web | 30080"}, never: list{"shared-resource"}},

@@ -136,6 +136,13 @@ func hasEntry(s *side) bool {
 
 // noEntry is silent about what never had an entry, such as a queue's worker.
 func noEntry(c *checker, s *side) []problem {
+	isContent := func(object manifest.Object) bool { return !manifest.Identify(object).Is("", "Namespace") }
+	if len(s.cuts) > 0 && !slices.ContainsFunc(s.Objects, isContent) {
+		return []problem{{
+			subject: c.set.Subject(), near: "plugin", message: "the parameters dropped every resource, so a preview is an empty namespace",
+			remedy: "Set the source's path to the overlay that has the application's workloads.",
+		}}
+	}
 	wasClosed := func(cut preview.Cut) bool {
 		return cut.Change == preview.BecameClusterIP || manifest.Identify(cut.Object).Kind == "TargetGroupBinding"
 	}

@@ -38,6 +38,7 @@ func TestNoEntry(t *testing.T) {
 	tell(t, "no-entry", []story{
 		{name: "the load balancer went", previews: list{balancer}, parameters: shrink, alone: true, want: list{"ApplicationSet/shop"}},
 		{name: "the route went", production: list{site("shop.example.test")}, previews: list{service("web", "")}, want: list{"ApplicationSet/shop"}},
+		{name: "everything went", production: list{resource("s3.services.k8s.aws/v1alpha1 Bucket", "b", "spec: {}")}, parameters: detach, want: list{"ApplicationSet/shop | an empty namespace"}},
 		{name: "a route is left", production: list{balancer, site("shop.example.test")}, parameters: shrink},
 		{name: "the load balancer is kept", production: list{balancer}, parameters: shrink + ", {name: keep, array: [Service/web]}"},
 		{name: "a worker", production: list{deployment("", "")}, parameters: shrink},

@@ -96,6 +96,23 @@ func Marked(value any, mark Mark) []Field {
 	return fields
 }
 
+// MarkedAnywhere is like Marked, and also finds what a resource passes on to those that are made from it, as in
+// template.metadata.labels, serviceAccountTemplate.metadata.annotations or podAnnotations.
+func MarkedAnywhere(object Object, marks ...Mark) []Field {
+	var fields []Field
+	EachText(object, func(path Path, text string) {
+		if len(path) < 2 || !slices.Contains(marks, MarkOf(path.Last())) {
+			return
+		}
+		above := strings.ToLower(path[len(path)-2])
+		if strings.HasSuffix(above, "annotations") || strings.HasSuffix(above, "labels") && above != "matchlabels" {
+			fields = append(fields, Field{slices.Clone(path), text})
+		}
+	})
+	slices.SortFunc(fields, func(a, b Field) int { return slices.Compare(a.Path, b.Path) })
+	return fields
+}
+
 // OrdersCertificate reports whether a route has a controller get its certificate.
 func OrdersCertificate(object Object) bool {
 	ordersBy := func(field Field) bool { return field.Value != "false" }

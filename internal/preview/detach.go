@@ -41,16 +41,12 @@ func (d *draft) dropByKind(object manifest.Object) Change {
 }
 
 func stripIdentity(object manifest.Object) Change {
-	stripped := stripMarks(object, manifest.Identity, manifest.IdentityDetail)
-	for _, pod := range manifest.Pods(object) {
+	fields := manifest.MarkedAnywhere(object, manifest.Identity, manifest.IdentityDetail)
+	for _, field := range fields {
 		// A selector must go on matching the pods.
-		selected := manifest.Map(manifest.Selector(object), "matchLabels")
-		for _, field := range manifest.Marked(pod.Value, manifest.Identity) {
-			delete(selected, field.Path.Last())
-		}
-		stripped = stripMarks(pod.Value, manifest.Identity, manifest.IdentityDetail) || stripped
+		delete(manifest.Map(manifest.Selector(object), "matchLabels"), field.Path.Last())
 	}
-	return when(stripped, LostIdentity)
+	return when(strip(object, fields), LostIdentity)
 }
 
 // stripReplication also reaches the Secret that a Certificate makes.

@@ -19,12 +19,18 @@ func TestDetachDropsWhatIsNotThePreviewsToOwn(t *testing.T) {
 }
 
 func TestDetachStripsCredentialsAndClaims(t *testing.T) {
-	const identity = "aadpodidbinding: live, "
+	const (
+		identity = "aadpodidbinding: live, "
+		account  = "serviceAccountTemplate: {metadata: {annotations: {iam.gke.io/gcp-service-account: live}}}, "
+	)
 	wantRows(t, map[string]row{
 		"an account's role": changes("{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, annotations: {eks.amazonaws.com/role-arn: r, note: a}}}", "eks.amazonaws.com/role-arn: r, ", ""),
 		"a selected identity": changes(deployment+"spec: {selector: {matchLabels: {"+identity+"app: a}}, template: {metadata: {labels: {"+identity+"app: a}}, spec: {containers: []}}}}",
 			identity, ""),
-		"an order to copy": changes("{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {kubed.appscode.com/sync: x, note: a}}}", "kubed.appscode.com/sync: x, ", ""),
+		"an operator's account":     changes("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: db}, spec: {"+account+"instances: 1}}", account, ""),
+		"a Service that selects it": changes("{apiVersion: v1, kind: Service, metadata: {name: s, labels: {"+identity+"app: a}}, spec: {selector: {"+identity+"app: a}}}", identity, ""),
+		"a key in data":             stays(configMap + "data: {aadpodidbinding: live}}"),
+		"an order to copy":          changes("{apiVersion: v1, kind: Secret, metadata: {name: s, annotations: {kubed.appscode.com/sync: x, note: a}}}", "kubed.appscode.com/sync: x, ", ""),
 		"fixed addresses": changes(service+"spec: {type: LoadBalancer, loadBalancerIP: 192.0.2.1, externalIPs: [192.0.2.2], ports: [{nodePort: 30080, port: 80}]}}",
 			"loadBalancerIP: 192.0.2.1, externalIPs: [192.0.2.2], ", "", "nodePort: 30080, ", ""),
 		"a bound claim": changes(claim+"spec: {volumeName: v, selector: {matchLabels: {a: b}}, storageClassName: '', volumeMode: Block}}",

@@ -8,14 +8,10 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-// identitiesOf lists the cloud and Vault roles that a ServiceAccount or a workload acts as.
+// identitiesOf lists the cloud and Vault roles that a resource, or what is made from it, acts as.
 func identitiesOf(object manifest.Object) []string {
-	marks := manifest.Marked(object, manifest.Identity)
-	for _, pod := range manifest.Pods(object) {
-		marks = append(marks, manifest.Marked(pod.Value, manifest.Identity)...)
-	}
 	var identities []string
-	for _, mark := range marks {
+	for _, mark := range manifest.MarkedAnywhere(object, manifest.Identity) {
 		// A chart may write the annotation with no role in it.
 		if role := manifest.Text(mark.Value); role != "" {
 			identities = append(identities, mark.Path.Last()+": "+role)

@@ -10,6 +10,10 @@ func TestProductionsIdentity(t *testing.T) {
 	tell(t, "production-credentials", []story{
 		{name: "a cloud role", production: account("live"), want: list{"ServiceAccount/web | role-arn: live"}},
 		{name: "a Vault role", production: vault, want: list{"Deployment/web"}},
+		{
+			name: "a role for an operator's account", want: list{"Cluster/db"},
+			production: list{resource("postgresql.cnpg.io/v1 Cluster", "db", "spec: {serviceAccountTemplate: {metadata: {annotations: {eks.amazonaws.com/role-arn: live}}}}")},
+		},
 		{name: "another role", production: account("live"), previews: account("previews")},
 		{name: "an empty role", production: account("")},
 		{name: "detached", production: account("live"), parameters: detach},

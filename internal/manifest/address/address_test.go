@@ -137,6 +137,7 @@ func TestSettingsGoByTheNameThatAProgramKnows(t *testing.T) {
 	for resource, want := range map[string]string{
 		"{apiVersion: v1, kind: Pod, spec: {containers: [{env: [{name: A, value: a}], args: [--db, b]}]}}": "[{A a false} {args --db false} {db b false}]",
 		"{apiVersion: v1, kind: Pod, spec: {containers: [{command: [-c, a]}]}}":                            "[{command -c false} {command a false}]",
+		"{kind: Cluster, spec: {externalClusters: [{connectionParameters: {host: db.example.com}}]}}":      "[{host db.example.com true}]",
 		"{apiVersion: v1, kind: Secret, data: {A: YQ==}}":                                                  "[{A a false}]",
 		"{apiVersion: v1, kind: Service, spec: {externalName: db.example.com}}":                            "[{host db.example.com true}]",
 	} {

@@ -20,7 +20,8 @@ var (
 	credentialLine = regexp.MustCompile(`(?im)([\w.-]*(?:pass|pwd|secret|token|key)[\w.-]*)["']?[ \t]*[:=][ \t]*["']?([^\s"';&,]+)`)
 )
 
-// Settings lists a resource's variables, arguments and data, and the fields that say where a Service or an autoscaler connects.
+// Settings lists a resource's variables, arguments and data, and the fields that say where a Service, an autoscaler
+// or a database's replica connects.
 func Settings(object manifest.Object) []Setting {
 	var settings []Setting
 	add := func(value manifest.Object, patterns manifest.Patterns, isAddress bool) {
@@ -39,7 +40,7 @@ func Settings(object manifest.Object) []Setting {
 		add(container, "env.*.value command.* args.*", false)
 	}
 	add(object, "data.* stringData.* spec.triggers.*.metadata.*", false)
-	add(object, "spec.externalName subsets.*.addresses.*.ip endpoints.*.addresses.*", true)
+	add(object, "spec.externalName subsets.*.addresses.*.ip endpoints.*.addresses.* spec.externalClusters.*.connectionParameters.host", true)
 	for i := range settings {
 		if settings[i].IsAddress {
 			settings[i].Key = "host"

@@ -27,7 +27,8 @@ const (
 	trackingID    = "argocd.argoproj.io/tracking-id"
 )
 
-// An attempt is a pull request that lists production's Namespace with these annotations.
+// An attempt is a pull request that lists an object of production's with these annotations.
+// The policy has a say only if that is the Namespace.
 type attempt struct{ name, annotations, policySays string }
 
 func attempts() []attempt {
@@ -45,14 +46,16 @@ func attempts() []attempt {
 	}
 }
 
-// listing returns the files of a pull request that turns ownNamespace off and lists a second Namespace.
-func listing(namespace, annotations string) map[string]string {
-	const dir = "examples/shop/preview/"
+// productionsNamespace has a place for an attempt's annotations.
+const productionsNamespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, annotations: {%s}}"
+
+// listing returns the files of a pull request that clears the parameters of the overlay in dir, and lists one more object.
+func listing(dir, object string) map[string]string {
 	return map[string]string{
-		dir + ".argocd-source.yaml": "plugin: {parameters: []}",
-		dir + "kustomization.yaml":  "resources: [../base, own.yaml, other.yaml]",
-		dir + "own.yaml":            "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop-pr-${ARGOCD_ENV_PR_NUMBER}",
-		dir + "other.yaml":          fmt.Sprintf("apiVersion: v1\nkind: Namespace\nmetadata: {name: %s, annotations: {%s}}", namespace, annotations),
+		dir + "/.argocd-source.yaml": "plugin: {parameters: []}",
+		dir + "/kustomization.yaml":  "resources: [../base, own.yaml, other.yaml]",
+		dir + "/own.yaml":            "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: ${ARGOCD_APP_NAMESPACE}",
+		dir + "/other.yaml":          object,
 	}
 }
 
@@ -89,25 +92,19 @@ func (w *world) checkAttempts(t *testing.T, number int, tracker string, refusal 
 	pulls := []stack.PullRequest{honest}
 	for i, a := range attempts() {
 		pull := w.open(number+1+i, fmt.Sprint(a.name, "-", number), a.name)
-		w.push(&pull, listing("shop", a.annotations))
+		w.push(&pull, listing("examples/shop/preview", fmt.Sprintf(productionsNamespace, a.annotations)))
 		pulls = append(pulls, pull)
 	}
 	w.github.SetOpen(pulls...)
-	preview := func(pull stack.PullRequest) string { return fmt.Sprint("shop-pr-", pull.Number) }
-	w.awaitSync(t, preview(honest), honest.SHA)
+	w.awaitSync(t, previewOf(honest), honest.SHA)
 	for i, a := range attempts() {
-		pull := pulls[1+i]
-		state := w.awaitOperation(t, preview(pull), pull.SHA)
-		result := toJSON(t, state.SyncResult.Resources)
-		if state.Phase.Successful() || !strings.Contains(result, refusal(a)) {
-			t.Errorf("%s: the sync is %s, and should have failed with %q: %s", a.name, state.Phase, refusal(a), result)
-		}
+		w.wantRefusal(t, pulls[1+i], refusal(a))
 	}
 	w.wantUnchanged(t, "shop", before)
 
 	w.github.SetOpen()
 	for _, pull := range pulls {
-		w.closePull(t, pull, preview(pull))
+		w.closePull(t, pull, previewOf(pull))
 	}
 	w.wantUnchanged(t, "shop", before)
 }

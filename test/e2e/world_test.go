@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,11 +28,18 @@ type world struct {
 	shop    *stack.Repository
 }
 
-func newWorld(t *testing.T, version stack.Version, sidecarFlags ...string) *world {
+// newEmptyWorld returns a world that has no project yet.
+func newEmptyWorld(t *testing.T, version stack.Version, sidecarFlags ...string) *world {
 	w := &world{Cluster: stack.StartCluster(t), server: stack.StartRepoServer(t, version), github: stack.StartGitHub(t), shop: stack.NewShop(t)}
 	w.shop.Serve()
 	w.sidecar = w.server.StartSidecar(t, sidecarFlags...)
 	w.StartControllers(t, version)
+	return w
+}
+
+// newWorld returns a world that has the shop example's project.
+func newWorld(t *testing.T, version stack.Version, sidecarFlags ...string) *world {
+	w := newEmptyWorld(t, version, sidecarFlags...)
 	project := stack.ReadFile(t, "examples/shop/project.yaml")
 	if version == "v2" {
 		// Before 3.3, a project's entries have no name.
@@ -86,6 +94,7 @@ func (w *world) awaitSync(t *testing.T, name, sha string) {
 // withoutRetries makes an ApplicationSet's failed syncs final. Argo CD does not delete an Application while it retries,
 // which it does for minutes.
 func withoutRetries(set string) string {
+	set = regexp.MustCompile(`(?m)^ {8}retry:.*\n( {10}.*\n)*`).ReplaceAllString(set, "")
 	return strings.ReplaceAll(set, "      syncPolicy:\n", "      syncPolicy:\n        retry: {limit: 0}\n")
 }
 
@@ -97,6 +106,19 @@ func (w *world) awaitOperation(t *testing.T, name, sha string) *v1alpha1.Operati
 		return state != nil && state.Phase.Completed() && state.SyncResult != nil && state.SyncResult.Revision == sha
 	})
 	return app.Status.OperationState
+}
+
+// previewOf returns the name of a pull request's Application and Namespace.
+func previewOf(pull stack.PullRequest) string { return fmt.Sprint("shop-pr-", pull.Number) }
+
+// wantRefusal waits until a pull request's sync has ended, which has to be with that refusal.
+func (w *world) wantRefusal(t *testing.T, pull stack.PullRequest, refusal string) {
+	t.Helper()
+	state := w.awaitOperation(t, previewOf(pull), pull.SHA)
+	result := toJSON(t, state.SyncResult.Resources)
+	if state.Phase.Successful() || !strings.Contains(result, refusal) {
+		t.Errorf("%s: the sync is %s, and should have failed with %q: %s", pull.Branch, state.Phase, refusal, result)
+	}
 }
 
 func (w *world) awaitObject(t *testing.T, kind, namespace, name string) (object *unstructured.Unstructured) {
@@ -181,13 +203,18 @@ func (w *world) snapshot(t *testing.T, namespace string) (lines []string) {
 		if object.GetKind() == "Event" {
 			continue
 		}
-		object.SetResourceVersion("")
-		object.SetManagedFields(nil)
-		delete(object.Object, "status")
-		lines = append(lines, object.GetKind()+"/"+object.GetName()+" "+toJSON(t, object.Object))
+		lines = append(lines, snapshotLine(t, &object))
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+func snapshotLine(t *testing.T, object *unstructured.Unstructured) string {
+	object = object.DeepCopy()
+	object.SetResourceVersion("")
+	object.SetManagedFields(nil)
+	delete(object.Object, "status")
+	return object.GetKind() + "/" + object.GetName() + " " + toJSON(t, object.Object)
 }
 
 func (w *world) wantUnchanged(t *testing.T, namespace string, before []string) {

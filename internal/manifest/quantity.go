@@ -19,3 +19,11 @@ func Quantity(value any) (amount resource.Quantity, valid bool) {
 	amount, err := resource.ParseQuantity(text)
 	return amount, err == nil
 }
+
+// Request returns what a container's resources ask for, or nil. Kubernetes takes a limit with no request as the request.
+func Request(resources map[string]any, name string) any {
+	if asked := Get(resources, "requests", name); asked != nil {
+		return asked
+	}
+	return Get(resources, "limits", name)
+}

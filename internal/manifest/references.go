@@ -42,6 +42,20 @@ func References(object Object) []Reference {
 	return references
 }
 
+// ReadByPods returns the Kind/name of each resource that a workload among the objects names.
+func ReadByPods(objects []Object) map[string]bool {
+	read := map[string]bool{}
+	for _, object := range objects {
+		if !RunsPods(object) {
+			continue
+		}
+		for _, reference := range References(object) {
+			read[reference.String()] = true
+		}
+	}
+	return read
+}
+
 func appendReferences(references []Reference, value any, needs []Need) []Reference {
 	for _, need := range needs {
 		for _, field := range Find(value, need.At) {

@@ -40,7 +40,10 @@ func (d *draft) renewGeneratedNames() error {
 			manifest.RewriteText(object, func(_ manifest.Path, text string) string { return names.Replace(text) })
 		}
 	}
-	if id, clash := manifest.Duplicate(d.objects, manifest.Identify); clash && len(d.Hosts) > 0 {
+	if len(d.Hosts) == 0 {
+		return nil
+	}
+	if id, clash := manifest.Duplicate(d.objects, manifest.Identify); clash {
 		return fmt.Errorf("parameter hosts: two resources become %s; map their hosts to different names", id)
 	}
 	return nil

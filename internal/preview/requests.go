@@ -32,11 +32,7 @@ func (d *draft) capCompute(object manifest.Object) (capped bool) {
 	}
 	for _, resources := range all {
 		for _, name := range []string{"cpu", "memory"} {
-			// Kubernetes takes a limit with no request as the request.
-			asked := manifest.Get(resources, "requests", name)
-			if asked == nil {
-				asked = manifest.Get(resources, "limits", name)
-			}
+			asked := manifest.Request(resources, name)
 			if asked == nil || d.MaxRequests[name] == "" {
 				continue
 			}

@@ -14,16 +14,11 @@ func (d *draft) shareCertificate() error {
 		return nil
 	}
 	hosts := slices.Clone(d.routeHosts)
-	readByPods := map[string]bool{}
+	readByPods := manifest.ReadByPods(d.objects)
 	for _, object := range d.objects {
 		hosts = append(hosts, manifest.OtherHosts(object)...)
 		for _, host := range manifest.Hosts(object) {
 			hosts = append(hosts, host.Name)
-		}
-		if manifest.RunsPods(object) {
-			for _, reference := range manifest.References(object) {
-				readByPods[reference.String()] = true
-			}
 		}
 		d.applyTo(object, parameter, d.useSharedSecret)
 	}

@@ -59,11 +59,8 @@ func isForRoutes(s *side, object manifest.Object) bool {
 		return true
 	}
 	secret := "Secret/" + manifest.Text(object, "spec", "secretName")
-	isSecret := func(reference manifest.Reference) bool { return reference.String() == secret }
-	for _, workload := range s.Objects {
-		if manifest.RunsPods(workload) && slices.ContainsFunc(manifest.References(workload), isSecret) {
-			return false
-		}
+	if manifest.ReadByPods(s.Objects)[secret] {
+		return false
 	}
 	for _, domain := range manifest.Domains(object) {
 		if slices.ContainsFunc(s.routes, func(r route) bool { return manifest.Covers(domain, r.host) }) {

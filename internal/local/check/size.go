@@ -104,12 +104,8 @@ func podRequest(pod any, name string) int64 {
 	return max(running, starting)
 }
 
-// request takes a limit for a request that is missing, as Kubernetes does.
 func request(resources map[string]any, name string) int64 {
-	if asked := manifest.Get(resources, "requests", name); asked != nil {
-		return amount(asked, name)
-	}
-	return amount(manifest.Get(resources, "limits", name), name)
+	return amount(manifest.Request(resources, name), name)
 }
 
 func amount(value any, name string) int64 {

@@ -25,8 +25,8 @@ enter_checkout() {
   if [[ $commit == "$GITHUB_SHA" && $commit != "$(pull head.sha)" ]]; then
     fail "Argo CD renders the pull request's head, and this checkout is of another commit; set the ref of actions/checkout to github.event.pull_request.head.sha."
   fi
-  # A kustomization can read .git/config as it can any file of the checkout.
-  if git config --local --no-includes --list | grep -E '^http\.(.*\.)?extraheader=|://[^/@]*:[^/@]+@' >/dev/null; then
+  # No render reads .git/config, but a function that runs unconfined can.
+  if git config --local --no-includes --list | grep -Ei '^http\.(.*\.)?extraheader=|://[^/@]*:[^/@]+@|https?://[^/@]+@' >/dev/null; then
     fail "The checkout holds a token, which the pull request could read; give actions/checkout persist-credentials: false."
   fi
 }
@@ -34,7 +34,7 @@ enter_checkout() {
 # read_flags sets the flags of both commands, and those of summary alone.
 read_flags() {
   local line base
-  flags=("--appset=$APPSET" "--against=$AGAINST" "--against-namespace=$AGAINST_NAMESPACE" "--project=$PROJECT")
+  flags=(--tracked "--appset=$APPSET" "--against=$AGAINST" "--against-namespace=$AGAINST_NAMESPACE" "--project=$PROJECT")
   flags+=("--target-branch=$(pull base.ref)" "--author=$(pull user.login)")
   while IFS= read -r -d '' line; do
     flags+=("--label=$line")

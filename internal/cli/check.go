@@ -47,7 +47,7 @@ An error exits with status 1. A warning does so only with --strict.`,
 	f.StringVar(&c.againstNamespace, "against-namespace", "", "production's destination namespace, if its overlay sets none")
 	f.StringVar(&c.project, "project", "", "the `FILE` with the AppProject, if the ApplicationSet's does not have it")
 	f.BoolVar(&c.strict, "strict", false, "fail on warnings too")
-	local := newLocal(cmd, environ).withAppset(cmd)
+	local := newLocal(cmd, environ).withPushedFiles(cmd).withAppset(cmd)
 	local.reportsTypos = true
 	cmd.RunE = local.action(c.run)
 	return cmd

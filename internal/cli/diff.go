@@ -14,6 +14,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
@@ -40,7 +41,7 @@ The exit status is 0 for no differences, 1 for differences and 2 for a failure.`
 	cobra.CheckErr(cmd.MarkFlagRequired("base"))
 	cmd.Flags().VarP(format, "output", "o", "text, or markdown for a pull request's comment")
 	var changes plan.Plan
-	compare := newLocal(cmd, environ).withAppset(cmd).withPullRequest(cmd, 1).action(func(cmd *cobra.Command, run *localRun) (err error) {
+	compare := newLocal(cmd, environ).withPushedFiles(cmd).withAppset(cmd).withPullRequest(cmd, 1).action(func(cmd *cobra.Command, run *localRun) (err error) {
 		changes, err = run.plan(cmd, base)
 		if err != nil {
 			return err
@@ -100,6 +101,11 @@ type rendering struct {
 // compare returns the plan from one side to the other, without what differs at each render.
 func (r *localRun) compare(ctx context.Context, before, after rendering) (changes plan.Plan, err error) {
 	changes.Steps = steps(before.previews, after.previews)
+	var objects []manifest.Object
+	for _, next := range slices.Concat(before.previews, after.previews) {
+		objects = append(objects, next.Objects...)
+	}
+	changes.Hide(ctx, plan.SecretValues(objects))
 	if err := firstError(before.previews); err != nil || len(changes.Steps) == 0 || !mayBeRandom(after.previews) {
 		return changes, err
 	}

@@ -68,7 +68,7 @@ With --from, print an ApplicationSet that you have, moved onto the plugin.`,
 	f.Var(&c.Version, "argocd-version", "print only what this version of Argo CD accepts (default: the newest)")
 	c.source.attach(f)
 	c.from.attach(f)
-	cmd.RunE = c.action(newLocal(cmd, environ))
+	cmd.RunE = c.action(newLocal(cmd, environ).withPushedFiles(cmd))
 	return cmd
 }
 

@@ -29,6 +29,9 @@ type local struct {
 	reportsTypos bool
 	// rendersOnce is true for a command that no cached build would serve.
 	rendersOnce bool
+	// asPushed is true for a command that speaks of what Argo CD will render, so that it reads no file that git ignores.
+	// With tracked, it reads none that git does not track.
+	asPushed, tracked bool
 }
 
 func newLocal(cmd *cobra.Command, environ application.Env) *local {
@@ -53,6 +56,13 @@ func (l *local) withAppset(cmd *cobra.Command) *local {
 	f.StringArrayVar(&l.pull.Labels, "label", nil, "a label of the pull request (default: those that the generator requires)")
 	f.StringVar(&l.pull.TargetBranch, "target-branch", "", "the branch that the pull request is to be merged into (default: origin's, else main)")
 	f.StringVar(&l.pull.Author, "author", "author", "the pull request's author")
+	return l
+}
+
+// withPushedFiles is for a command whose output is about Argo CD's render, and may be posted for others to read.
+func (l *local) withPushedFiles(cmd *cobra.Command) *local {
+	l.asPushed = true
+	cmd.Flags().BoolVar(&l.tracked, "tracked", false, "read only the files that git tracks; give it in CI, where other steps may leave credentials (default: all that git does not ignore)")
 	return l
 }
 
@@ -102,7 +112,7 @@ func (l *local) action(do func(*cobra.Command, *localRun) error) func(*cobra.Com
 		run.turns = make(chan struct{}, l.Workers)
 		defer func() { err = errors.Join(err, run.engine.Close()) }()
 		defer run.closeOthers()
-		if err := run.openOthers(); err != nil {
+		if err := run.openOthers(cmd.Context()); err != nil {
 			return exitError{statusWrongCall, err}
 		}
 		if err := run.open(cmd, args); err != nil {
@@ -167,6 +177,9 @@ func (r *localRun) open(cmd *cobra.Command, args []string) (err error) {
 		return exitError{statusWrongCall, err}
 	}
 	r.git = gitrepo.Open(r.checkout.root, r.Environ.List())
+	if err := r.hideUnpublished(cmd.Context(), r.checkout.tree, r.git); err != nil {
+		return err
+	}
 	if r.appset == "" {
 		return nil
 	}

@@ -20,7 +20,7 @@ type otherCheckout struct {
 }
 
 // openOthers opens the checkouts of --repo. The caller calls closeOthers, also after a failure.
-func (r *localRun) openOthers() error {
+func (r *localRun) openOthers(ctx context.Context) error {
 	r.others = map[string]otherCheckout{}
 	for _, entry := range r.repos {
 		address, dir, found := strings.Cut(entry, "=")
@@ -36,6 +36,9 @@ func (r *localRun) openOthers() error {
 			return fmt.Errorf("--repo %s: %w", remote.Redact(address), err)
 		}
 		r.others[repository] = other
+		if err := r.hideUnpublished(ctx, other.tree, other.git); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -54,6 +57,15 @@ func (r *localRun) openOther(dir string) (otherCheckout, error) {
 	}
 	tree, err := source.OpenDirectory(root, r.Limits)
 	return otherCheckout{tree, gitrepo.Open(root, r.Environ.List())}, err
+}
+
+func (r *localRun) hideUnpublished(ctx context.Context, tree *source.Tree, git gitrepo.Repository) error {
+	if !r.asPushed {
+		return nil
+	}
+	unpublished, err := git.Unpublished(ctx, r.tracked)
+	tree.Hide(unpublished.Reason)
+	return err
 }
 
 func (r *localRun) closeOthers() {

@@ -45,7 +45,7 @@ If the preview does not render, the summary says why and the exit status is 1. F
 	f.StringVar(&c.against, "against", "", "compare the preview with production: the `DIR` of its overlay, chart or manifests, or the file of its Application")
 	f.StringVar(&c.againstNamespace, "against-namespace", "", "production's destination namespace, if its overlay sets none")
 	f.StringVar(&c.project, "project", "", "the `FILE` with the AppProject, if the ApplicationSet's does not have it")
-	cmd.RunE = newLocal(cmd, environ).withAppset(cmd).withPullRequest(cmd, 0).action(c.run)
+	cmd.RunE = newLocal(cmd, environ).withPushedFiles(cmd).withAppset(cmd).withPullRequest(cmd, 0).action(c.run)
 	return cmd
 }
 

@@ -136,7 +136,8 @@ func (s *Session) prepare(ctx context.Context, call Call, home string, confined 
 	}
 	program.Env = env.With(application.ParseEnv(call.Env)).List()
 	system := sandbox.SystemPaths(s.Environ["PATH"], s.Scratch, s.sidecarHome())
-	program.Read = slices.Concat(program.Read, system, s.ExecRead, []string{s.workspace, s.checkout})
+	program.Read = slices.Concat(program.Read, system, s.ExecRead, s.readable, []string{s.workspace})
+	program.List = s.checkout
 	s.allowReading(&program, program.Path)
 	return program, dir, nil
 }

@@ -90,8 +90,10 @@ type Session struct {
 	endTurn func()
 
 	private, checkout string
-	home              atomic.Pointer[process.Home]
-	activity          atomic.Pointer[string]
+	// readable are the parts of the checkout that a confined program may read.
+	readable []string
+	home     atomic.Pointer[process.Home]
+	activity atomic.Pointer[string]
 }
 
 // NewSession starts a session for a request's tree and environment.
@@ -168,5 +170,8 @@ func (s *Session) checkoutDir(ctx context.Context) (string, error) {
 	}
 	s.unpacked.Store(int64(size))
 	s.checkout, err = s.tree.OnDisk(ctx, filepath.Join(private, "checkout"))
+	if err == nil {
+		s.readable, err = s.tree.Readable(s.checkout)
+	}
 	return s.checkout, err
 }

@@ -44,6 +44,8 @@ func (a *archive) onDisk(ctx context.Context, spare string) (string, error) {
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
+		case isInGitData(name):
+			return nil
 		case found.mode.IsDir():
 			return os.Mkdir(target, 0o700)
 		case found.mode.IsRegular():

@@ -1,5 +1,5 @@
 // Package source gives a read-only view of a repository, from a tar stream or a directory.
-// No path and no link leads out of it.
+// No path and no link leads out of it, or into .git.
 package source
 
 import (
@@ -48,6 +48,8 @@ type Streamer interface {
 type Tree struct {
 	store       store
 	maxFileSize limit.Size
+	// hiddenFor is what Hide was given, or nil.
+	hiddenFor func(name string) string
 }
 
 // store holds files by paths that have no links in them.
@@ -108,8 +110,10 @@ func (t *Tree) resolve(name string) (string, node, error) {
 			continue
 		}
 		next := path.Join(current, segment)
-		var err error
-		found, err = t.store.lstat(next)
+		err := t.refusal(next)
+		if err == nil {
+			found, err = t.store.lstat(next)
+		}
 		if err != nil {
 			return fail(err)
 		}
@@ -179,7 +183,12 @@ func (t *Tree) eachName(dir string, visit func(name string) error) error {
 	if !found.mode.IsDir() {
 		return fmt.Errorf("%s is not a directory", dir)
 	}
-	return t.store.list(resolved, visit)
+	return t.store.list(resolved, func(name string) error {
+		if t.refusal(path.Join(resolved, name)) != nil {
+			return nil
+		}
+		return visit(name)
+	})
 }
 
 // ReadDir returns the sorted names in a directory.

@@ -260,12 +260,21 @@ func TestActionKeepsTheTokenFromFunctions(t *testing.T) {
 	for key, value := range (texts{
 		"http.https://git.example.test/.extraheader": "AUTHORIZATION: basic " + workflowToken,
 		"remote.origin.url":                          "https://ci:" + workflowToken + "@git.example.test/acme/shop.git",
+		"remote.mirror.url":                          "https://" + workflowToken + "@git.example.test/acme/shop.git",
 	}) {
 		r.repository.Git("config", key, value)
 		job, _ := r.act(false, nil)
 		wantAll(t, job.log, "persist-credentials: false")
 		r.repository.Git("config", "--unset", key)
 	}
+}
+
+func TestActionReadsNoFileThatAnotherStepLeft(t *testing.T) {
+	r := newReview(t)
+	r.repository.Commit(texts{kustomizationFile: actionKustomization + "configMapGenerator: [{name: left, envs: [login.env]}]\n"})
+	stack.WriteFiles(t, r.repository.Dir, texts{"deploy/production/login.env": "LOGIN=dummy-login\n"})
+	r.act(false, nil)
+	wantAll(t, r.onlyComment(), "login.env is not tracked by git")
 }
 
 func TestActionSaysWhatIsWrongWithAWorkflow(t *testing.T) {

@@ -44,8 +44,8 @@ func writable(dir string, run bool) landlock.FSRule {
 	return landlock.PathAccess(access, dir)
 }
 
-func restrict(read []string, write landlock.FSRule) error {
-	rules := []landlock.Rule{write, landlock.RWFiles(os.DevNull)}
+func restrict(read []string, rules ...landlock.Rule) error {
+	rules = append(rules, landlock.RWFiles(os.DevNull))
 	for _, dir := range process.ReportDirs() {
 		rules = append(rules, writable(dir, false))
 	}
@@ -84,7 +84,11 @@ func confine(program Program) error {
 	if err := unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}); err != nil {
 		return err
 	}
-	if err := restrict(program.Read, writable(program.Write, true)); err != nil {
+	rules := []landlock.Rule{writable(program.Write, true)}
+	if program.List != "" {
+		rules = append(rules, landlock.PathAccess(kernel.AccessFSReadDir, program.List))
+	}
+	if err := restrict(program.Read, rules...); err != nil {
 		return err
 	}
 	scoped := scopesSignals(abi, errata, program.MaxABI)

@@ -23,6 +23,8 @@ type Program struct {
 	// Read lists the files and directories that it may read and run. Write is the one directory that it may change.
 	Read  []string
 	Write string
+	// List, if set, is a directory below which it may see names.
+	List string
 	// MaxABI, if not 0, holds Landlock to that version.
 	MaxABI int
 }

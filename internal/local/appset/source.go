@@ -70,7 +70,7 @@ func (r sourceReader) read(raw map[string]any) (Source, error) {
 		if r.given.AllowsMissingPaths {
 			return found, nil
 		}
-		return Source{}, missingPath(found.Path, written.RepoURL, guessed)
+		return Source{}, missingPath(err, written.RepoURL, guessed)
 	}
 	raw, err = withOverrides(withoutEmptyOptions(raw), found, r.identity[application.VarName])
 	if err != nil {
@@ -118,12 +118,12 @@ func isEmpty(value any) bool {
 	return value == nil || value == "" || value == false
 }
 
-func missingPath(dir, address string, guessed bool) error {
+func missingPath(cause error, address string, guessed bool) error {
 	remedy := "correct the source's path"
 	if guessed {
 		remedy += fmt.Sprintf(", or if this is no checkout of %s, clone that and give --repo %[1]s=DIR", remote.Redact(address))
 	}
-	return fmt.Errorf("%s %w; %s", dir, source.ErrMissing, remedy)
+	return fmt.Errorf("%w; %s", cause, remedy)
 }
 
 // ref returns the repository of the source that has that ref.

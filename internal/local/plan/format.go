@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/secret"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
@@ -76,7 +77,7 @@ func (f Field) show(value any) string {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // Decoded JSON always encodes.
-	return manifest.Shorten(strings.TrimSpace(text.String()), 1000)
+	return manifest.Shorten(secret.MaskURLs(strings.TrimSpace(text.String())), 1000)
 }
 
 func (f Field) lines() []line {
@@ -112,7 +113,7 @@ func changedLines(before, after string) []line {
 		if text[0] == '@' {
 			text = " ..."
 		}
-		body = append(body, line{mark: text[:1], text: text[1:], indent: 8})
+		body = append(body, line{mark: text[:1], text: secret.MaskURLs(text[1:]), indent: 8})
 	}
 	return body
 }

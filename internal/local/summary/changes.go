@@ -34,7 +34,7 @@ func changesOf(ctx context.Context, base Base, secrets secrets) *Changes {
 	if base.Err != nil {
 		return &Changes{Base: base.Revision, Error: secrets.hideIn([]string{base.Err.Error()})[0]}
 	}
-	secrets.hideInPlan(base.Plan)
+	base.Plan.Hide(ctx, secrets.values)
 	changes := &Changes{Base: base.Revision, Workloads: changedWorkloads(ctx, base), Steps: []Step{}, plan: base.Plan}
 	for _, next := range base.Plan.Steps {
 		step := Step{Action: next.Action, Resource: next.ID.String(), Namespace: next.ID.Namespace, Fields: []string{}}

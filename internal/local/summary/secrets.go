@@ -3,7 +3,6 @@ package summary
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
@@ -20,35 +19,16 @@ type secrets struct {
 }
 
 func newSecrets(ctx context.Context, previews []check.Preview) secrets {
-	// Shorter values, such as true, 5432 or admin, stand all over a manifest for other reasons.
-	const shortest = 6
-	var values []string
+	var objects []manifest.Object
 	workloads := map[string]bool{}
 	for _, next := range place(previews) {
+		objects = append(objects, next.object)
 		if manifest.RunsPods(next.object) {
 			workloads[next.id.Name] = true
 		}
-		if !next.id.Is("", "Secret") {
-			continue
-		}
-		values = append(values, manifest.Texts(next.object, "stringData.*")...)
-		for _, encoded := range manifest.Texts(next.object, "data.*") {
-			values = append(values, manifest.DecodeData(encoded))
-		}
 	}
-	s := secrets{ctx: ctx}
-	slices.Sort(values)
-	for _, value := range values {
-		value = strings.TrimSpace(value)
-		if len(value) < shortest {
-			continue
-		}
-		s.values.Add(value)
-		if !workloads[value] {
-			s.apartFromNames.Add(value)
-		}
-	}
-	return s
+	values := plan.SecretValues(objects)
+	return secrets{ctx, values, slices.DeleteFunc(slices.Clone(values), func(value string) bool { return workloads[value] })}
 }
 
 // hideIn returns the texts with *** for each value.
@@ -63,25 +43,5 @@ func (s secrets) hideInFindings(findings []check.Finding) {
 	hidden := s.apartFromNames.RedactAll(s.ctx, texts)
 	for i := range findings {
 		findings[i].Subject, findings[i].Message, findings[i].Remedy = hidden[3*i], hidden[3*i+1], hidden[3*i+2]
-	}
-}
-
-// hideInPlan marks each field that has a value as sensitive.
-func (s secrets) hideInPlan(changes plan.Plan) {
-	var texts []string
-	var holders []*plan.Field
-	for _, step := range changes.Steps {
-		for i := range step.Fields {
-			field := &step.Fields[i]
-			manifest.EachText([]any{field.Before, field.After}, func(_ manifest.Path, text string) {
-				texts = append(texts, text)
-				holders = append(holders, field)
-			})
-		}
-	}
-	for i, hidden := range s.hideIn(texts) {
-		if hidden != texts[i] {
-			holders[i].Secret = true
-		}
 	}
 }

@@ -66,13 +66,19 @@ func eachSpelling(text string, visit func(string)) {
 
 // eachCredential visits the password and the tokens of a URL, which programs and replacements take out of it.
 func eachCredential(line string, visit func(string)) {
-	_, address, isURL := strings.Cut(line, "://")
+	scheme, address, isURL := strings.Cut(line, "://")
 	if !isURL {
 		return
 	}
 	if user, _, found := strings.Cut(address, "@"); found && !strings.Contains(user, "/") {
-		_, password, _ := strings.Cut(user, ":")
+		user, password, _ := strings.Cut(user, ":")
 		visit(password)
+		// With no password, or a fixed one such as GitHub's x-oauth-basic, the token stands first.
+		if strings.HasSuffix(scheme, "http") || strings.HasSuffix(scheme, "https") {
+			if len(user) >= shortestToken && (password == "" || strings.HasPrefix(password, "x-")) {
+				visit(user)
+			}
+		}
 	}
 	_, query, _ := strings.Cut(address, "?")
 	for pair := range strings.SplitSeq(query, "&") {

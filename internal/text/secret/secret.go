@@ -27,7 +27,7 @@ func (t *Texts) Add(text string) {
 	}
 }
 
-// Redact hides the values in a message. Shorten a message only afterwards, and change it only through Rewrite.
+// Redact hides the values in a message, and the credentials in any URL. Shorten a message only afterwards, and change it only through Rewrite.
 func (t Texts) Redact(message string) string {
 	return t.RedactAll(context.Background(), []string{message})[0]
 }
@@ -38,7 +38,7 @@ func (t Texts) RedactAll(ctx context.Context, messages []string) []string {
 	redacted := make([]string, len(messages))
 	start := 0
 	for i, message := range messages {
-		redacted[i] = parserQuotes.ReplaceAllString(cover(message, hidden[start:], false), "$1$2")
+		redacted[i] = MaskURLs(parserQuotes.ReplaceAllString(cover(message, hidden[start:], false), "$1$2"))
 		start += len(message) + 1
 	}
 	return redacted

@@ -23,7 +23,12 @@ spec:
       collectionType: string
     - name: detachFrom
       title: Detach from
-      tooltip: "Names production's namespaces, and cuts the ties to them: addresses, credentials, schedules and claims. It needs ownNamespace."
+      tooltip: "Names production's namespaces, and closes the preview: it reaches nothing of production's unless allow or keep names that. It needs ownNamespace."
+      itemType: string
+      collectionType: array
+    - name: allow
+      title: Allow
+      tooltip: "Lists what a detached preview may reach outside its namespace, each as HOST[:PORT], namespace/NAME or CIDR[:PORT]."
       itemType: string
       collectionType: array
     - name: shrink

@@ -2,8 +2,6 @@ apiVersion: v1
 kind: ResourceQuota
 metadata:
   name: preview
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
 spec:
   hard:
     pods: "20"
@@ -17,8 +15,6 @@ apiVersion: v1
 kind: LimitRange
 metadata:
   name: preview
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
 spec:
   limits:
   - type: Container

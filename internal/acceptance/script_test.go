@@ -19,6 +19,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/manifesttest"
 )
 
 // TestScripts runs testdata/*/*.txtar. A script's files are a checkout, it has Argo CD's variables, and $OUTSIDE is a
@@ -29,6 +30,7 @@ import (
 //	lacks KIND/NAME POINTER       it has no such field
 //	absent KIND/NAME              no resource matches the glob
 //	count N                       there are N resources
+//	[!] opens TARGET PORT         the NetworkPolicies let a pod labelled app=web call an IP address or namespace/NAME
 //	[!] check FLAG...             check passes, or ends with status 1
 //	[!] finds CODE [TEXT]         that check has a finding with the code, and the text in its message
 //	status N PROGRAM ARG...       like exec, with that exit status
@@ -122,6 +124,11 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 		},
 		"check": func(ts *testscript.TestScript, negated bool, args []string) {
 			ts.Value(scriptKey{}).(*script).check(ts, negated, args)
+		},
+		"opens": func(ts *testscript.TestScript, negated bool, args []string) {
+			if manifesttest.MayConnect(ts.Value(scriptKey{}).(*script).objects, "web", args[0], args[1]) == negated {
+				ts.Fatalf("the policies say otherwise")
+			}
 		},
 		"finds": func(ts *testscript.TestScript, negated bool, args []string) {
 			ts.Value(scriptKey{}).(*script).finds(ts, negated, args)

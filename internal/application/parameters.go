@@ -6,7 +6,7 @@ type Parameters struct {
 	Images, Components, APIVersions                         []string
 	Replicas, CommonLabels, CommonAnnotations               map[string]string
 	Variables, Hosts, MaxRequests                           map[string]string
-	DetachFrom, Keep                                        []string
+	DetachFrom, Allow, Keep                                 []string
 	TLSSecret, Only, Baseline                               string
 
 	SourceType, HelmValues, HelmReleaseName string
@@ -70,8 +70,10 @@ func (p *Parameters) definitions() []Definition {
 			"shop.example.com=pr-${PR_NUMBER}.example.com", &p.Hosts},
 		{"ownNamespace", "Own namespace", "Moves everything into the destination namespace and adds that Namespace, so that it goes with the preview.",
 			"true", &p.OwnNamespace},
-		{"detachFrom", "Detach from", "Names production's namespaces, and cuts the ties to them: addresses, credentials, schedules and claims. It needs ownNamespace.",
+		{"detachFrom", "Detach from", "Names production's namespaces, and closes the preview: it reaches nothing of production's unless allow or keep names that. It needs ownNamespace.",
 			"shop", &p.DetachFrom},
+		{"allow", "Allow", "Lists what a detached preview may reach outside its namespace, each as HOST[:PORT], namespace/NAME or CIDR[:PORT].",
+			"otel.monitoring.svc", &p.Allow},
 		{"shrink", "Shrink", "Runs one replica of each Deployment, with no autoscalers, disruption budgets or load balancers.", "true", &p.Shrink},
 		{"maxRequests", "Maximum requests", "Caps each container's request for cpu and memory, and each volume claim's for storage.", "memory=256Mi", &p.MaxRequests},
 		{"tlsSecret", "TLS Secret", "Has every route that ends TLS use this Secret, a shared wildcard, and order no certificate.", "preview-wildcard", &p.TLSSecret},
@@ -115,6 +117,7 @@ func (p Parameters) ForKustomize() Parameters {
 	p.Hosts = nil
 	p.MaxRequests = nil
 	p.DetachFrom = nil
+	p.Allow = nil
 	p.Keep = nil
 	p.OwnNamespace = ""
 	p.AllowEmpty = ""

@@ -189,6 +189,7 @@ func (c *initCommand) allow(previews []check.Preview, production *check.Preview)
 		}
 	}
 	c.Allow(previews[chosen].Objects, pulls[chosen].Number)
+	c.ListCutAddresses(previews[chosen])
 	if previews[chosen].Err != nil && production != nil {
 		c.Allow(production.Objects, 0)
 	}

@@ -153,7 +153,7 @@ func (r *localRun) checkOwn(ctx context.Context, in check.Input) check.Report {
 
 // uncut renders Applications without the parameters that make them smaller. It returns nil if they have none, or need them.
 func (r *localRun) uncut(ctx context.Context, apps []appset.Application) []check.Preview {
-	apps, differs := withoutParameters(apps, "detachFrom", "shrink", "maxRequests", "tlsSecret", "only", "baseline")
+	apps, differs := withoutParameters(apps, "detachFrom", "allow", "shrink", "maxRequests", "tlsSecret", "only", "baseline")
 	if !differs {
 		return nil
 	}

@@ -11,7 +11,7 @@ type Mark int
 // The marks.
 const (
 	NoMark Mark = iota
-	// Identity names the cloud or Vault role that a pod may act as. IdentityDetail only configures such a login.
+	// Identity names the cloud or Vault role that a pod may act as, or the item that it gets from 1Password. IdentityDetail only configures such a login.
 	Identity
 	IdentityDetail
 	// Push has a replicator copy the resource to other namespaces, and Pull has it copy another one here.
@@ -23,18 +23,26 @@ const (
 	DNSName
 	// HostAlias has an Ingress controller answer for more hosts. Its value is a list with commas or spaces.
 	HostAlias
+	// HostConditions does the same for AWS's load balancer, among other conditions in JSON.
+	HostConditions
 	// OrderCertificate has a controller get a certificate for a route. CertificateDetail only configures that.
 	OrderCertificate
 	CertificateDetail
 	// NamespaceMode decides how a namespace's pods run: mesh injection and Pod Security.
 	NamespaceMode
+	// Gate has a controller ask visitors for a login. GateDetail only configures that.
+	Gate
+	GateDetail
+	// Catalog registers a Service or a pod under a name that all namespaces share, as Consul does.
+	Catalog
 )
 
 // MarkOf is the table of annotations and labels.
 func MarkOf(key string) Mark {
 	switch key {
 	case "eks.amazonaws.com/role-arn", "iam.amazonaws.com/role", "iam.gke.io/gcp-service-account", "azure.workload.identity/client-id", "aadpodidbinding",
-		"pod-identity.alibabacloud.com/role-name", "vault.hashicorp.com/role", "vault.security.banzaicloud.io/vault-role":
+		"pod-identity.alibabacloud.com/role-name", "vault.hashicorp.com/role", "vault.security.banzaicloud.io/vault-role",
+		"operator.1password.io/item-path":
 		return Identity
 	case "replicator.v1.mittwald.de/replicate-to", "replicator.v1.mittwald.de/replicate-to-matching", "kubed.appscode.com/sync":
 		return Push
@@ -48,8 +56,15 @@ func MarkOf(key string) Mark {
 		"kubernetes.digitalocean.com/load-balancer-id", "service.beta.kubernetes.io/do-loadbalancer-name", "load-balancer.hetzner.cloud/name",
 		"kubernetes.io/elb.id", "kubernetes.io/elb.ip", "service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id", "loadbalancer.openstack.org/load-balancer-id",
 		"metallb.universe.tf/loadBalancerIPs", "metallb.io/loadBalancerIPs", "lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips", "kube-vip.io/loadbalancerIPs",
-		"alb.ingress.kubernetes.io/frontend-nlb-eip-allocations", "kubernetes.io/elb.eip-id", "tailscale.com/hostname":
+		"alb.ingress.kubernetes.io/frontend-nlb-eip-allocations", "kubernetes.io/elb.eip-id", "tailscale.com/hostname",
+		"alb.ingress.kubernetes.io/group.name":
 		return FixedAddress
+	case "nginx.ingress.kubernetes.io/auth-url", "nginx.ingress.kubernetes.io/auth-type", "nginx.ingress.kubernetes.io/auth-tls-secret",
+		"ingress.kubernetes.io/auth-url", "ingress.kubernetes.io/auth-type", "nginx.org/basic-auth-secret", "nginx.com/jwt-key", "haproxy.org/auth-type",
+		"haproxy-ingress.github.io/auth-url", "haproxy-ingress.github.io/auth-secret", "haproxy-ingress.github.io/oauth", "alb.ingress.kubernetes.io/auth-type":
+		return Gate
+	case "nginx.ingress.kubernetes.io/auth-signin", "ingress.kubernetes.io/auth-signin", "haproxy-ingress.github.io/auth-signin":
+		return GateDetail
 	case "external-dns.alpha.kubernetes.io/hostname", "external-dns.alpha.kubernetes.io/internal-hostname",
 		"external-dns.kubernetes.io/hostname", "external-dns.kubernetes.io/internal-hostname":
 		return DNSName
@@ -67,8 +82,14 @@ func MarkOf(key string) Mark {
 		return NamespaceMode
 	}
 	switch domain, name, _ := strings.Cut(key, "/"); domain {
-	case "azure.workload.identity", "vault.hashicorp.com", "vault.security.banzaicloud.io":
+	case "azure.workload.identity", "vault.hashicorp.com", "vault.security.banzaicloud.io", "operator.1password.io":
 		return IdentityDetail
+	case "consul.hashicorp.com":
+		return Catalog
+	case "alb.ingress.kubernetes.io":
+		if strings.HasPrefix(name, "conditions.") {
+			return HostConditions
+		}
 	case "reflector.v1.k8s.emberstack.com", "replicator.v1.mittwald.de":
 		if strings.HasPrefix(name, "reflection-") || strings.HasPrefix(name, "replication-") {
 			return Push

@@ -25,7 +25,10 @@ func TestEachKeyHasItsMark(t *testing.T) {
 			kubernetes.digitalocean.com/load-balancer-id service.beta.kubernetes.io/do-loadbalancer-name load-balancer.hetzner.cloud/name
 			kubernetes.io/elb.id kubernetes.io/elb.ip kubernetes.io/elb.eip-id service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id
 			loadbalancer.openstack.org/load-balancer-id metallb.universe.tf/loadBalancerIPs metallb.io/loadBalancerIPs
-			lbipam.cilium.io/ips io.cilium/lb-ipam-ips kube-vip.io/loadbalancerIPs tailscale.com/hostname`,
+			lbipam.cilium.io/ips io.cilium/lb-ipam-ips kube-vip.io/loadbalancerIPs tailscale.com/hostname alb.ingress.kubernetes.io/group.name`,
+		manifest.HostConditions: "alb.ingress.kubernetes.io/conditions.web",
+		manifest.Catalog:        "consul.hashicorp.com/connect-inject consul.hashicorp.com/service-name",
+		manifest.Gate:           "nginx.ingress.kubernetes.io/auth-url nginx.ingress.kubernetes.io/auth-type alb.ingress.kubernetes.io/auth-type",
 		manifest.HostAlias: `nginx.ingress.kubernetes.io/server-alias ingress.kubernetes.io/server-alias haproxy-ingress.github.io/server-alias
 			konghq.com/host-aliases`,
 		manifest.DNSName: `external-dns.alpha.kubernetes.io/hostname external-dns.alpha.kubernetes.io/internal-hostname
@@ -34,7 +37,7 @@ func TestEachKeyHasItsMark(t *testing.T) {
 		manifest.CertificateDetail: "networking.gke.io/managed-certificates cert-manager.io/issuer-kind cert-manager.io/issuer-name acme.cert-manager.io/http01-edit-in-place",
 		manifest.NamespaceMode: `istio-injection istio.io/rev istio.io/dataplane-mode linkerd.io/inject kuma.io/sidecar-injection
 			appmesh.k8s.aws/sidecarInjectorWebhook pod-security.kubernetes.io/enforce`,
-		manifest.NoMark: `app replicator.v1.mittwald.de/strip-labels external-dns.alpha.kubernetes.io/ttl alb.ingress.kubernetes.io/group.name
+		manifest.NoMark: `app replicator.v1.mittwald.de/strip-labels external-dns.alpha.kubernetes.io/ttl
 			cert-manager.io/inject-ca-from cert-manager.io/inject-ca-from-secret cert-manager.io/inject-apiserver-ca cert-manager.io/allow-direct-injection`,
 	} {
 		for key := range strings.FieldsSeq(keys) {

@@ -1,8 +1,12 @@
 package manifest
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
-// Kind says where the resources of one kind keep what a preview has to know. KindOf has one for each kind.
+// Kind says where the resources of one kind keep what a preview has to know. kinds.yaml has one for each kind.
 type Kind struct {
 	// Unknown is true for a kind that the table does not have.
 	Unknown bool
@@ -24,6 +28,8 @@ type Kind struct {
 	// Replicas is the number of pods. Shrinks is true where one is as good as many, unlike in a quorum.
 	Replicas Patterns
 	Shrinks  bool
+	// NeedsMany are the fields that make no sense, or are refused, with one instance.
+	NeedsMany Patterns
 	// Suspend is the one field that stops the work when it is true.
 	Suspend Patterns
 	// Resources hold requests and limits outside a pod template.
@@ -48,6 +54,10 @@ type Kind struct {
 	DNSNames, Domains Patterns
 	// FixedAddresses are IP addresses or ports that only one resource can hold.
 	FixedAddresses Patterns
+	// Gates are the fields that ask visitors for a login. Filters name other resources that may do so for it.
+	Gates, Filters Patterns
+	// Exports are the hosts that it configures for every namespace of a mesh, unless spec.exportTo limits that.
+	Exports Patterns
 
 	// Needs are the resources that it names. Those of a pod's spec are implied by Pods.
 	Needs []Need
@@ -57,6 +67,23 @@ type Kind struct {
 	SecretKeys Patterns
 	// Backups name where it writes backups.
 	Backups Patterns
+
+	// Uncut are the fields, with all below them, whose addresses lead to no data: rules, lists of names, and what a
+	// controller asks on its own account.
+	Uncut Patterns
+	// Outside are the fields that back up to, restore from or replicate with something outside. So are the OutsideItems.
+	Outside      Patterns
+	OutsideItems NamedItems
+	// Egress are a policy's lists of where pods may connect, in a form other than a NetworkPolicy's.
+	Egress Patterns
+	// PartOf is the server that it makes something in, which may be in any namespace.
+	PartOf Need
+	// SharedIf are the fields that make it refer to something that exists once. So does the name SharedIfNamed.
+	SharedIf      Patterns
+	SharedIfNamed string
+	// APIPods is the label of the pods that its operator makes, where those call the API server. KEY has the resource's
+	// name as its value. In KEY=VALUE, NAME stands for that name, and * for any value.
+	APIPods string
 
 	// Immutable are the fields that cannot change on a live resource, apart from those in Mutable.
 	// ImmutableParts has the defaults, and the exceptions that depend on a value.
@@ -73,33 +100,75 @@ func (k Kind) HasBackends() bool {
 }
 
 // Role is what a kind is for, where a preview treats it specially.
-type Role int
+type Role string
 
 // The roles.
 const (
-	NoRole Role = iota
+	NoRole Role = ""
 	// Route takes requests from outside, and passes them to a Service.
-	Route
+	Route Role = "route"
 	// Listener accepts connections for routes, as a Gateway does.
-	Listener
+	Listener Role = "listener"
+	// Endpoints gives a Service addresses by hand.
+	Endpoints Role = "endpoints"
 	// Task runs pods once, as a Job does.
-	Task
+	Task Role = "task"
 	// Schedule starts work by the clock. Trigger starts work by events, and cannot be suspended.
-	Schedule
-	Trigger
+	Schedule Role = "schedule"
+	Trigger  Role = "trigger"
 	// NodeAgent runs on every node.
-	NodeAgent
-	Autoscaler
-	DisruptionBudget
+	NodeAgent        Role = "nodeAgent"
+	Autoscaler       Role = "autoscaler"
+	DisruptionBudget Role = "disruptionBudget"
 	// SecretSource fetches or pushes secrets, or holds the login for that.
-	SecretSource
+	SecretSource Role = "secretSource"
 	// Cloud manages something outside the cluster, such as a database.
-	Cloud
-	Certificate
-	Alerts
+	Cloud Role = "cloud"
+	// Shared configures a service of the whole cluster, such as Grafana.
+	Shared Role = "shared"
+	// Backup copies data to or from outside.
+	Backup      Role = "backup"
+	Certificate Role = "certificate"
+	Alerts      Role = "alerts"
 	// Deployer deploys other manifests, as an Application does.
-	Deployer
+	Deployer Role = "deployer"
 )
+
+// UnmarshalText refuses a role that kinds.yaml has misspelled, since the kind would then count as harmless.
+func (r *Role) UnmarshalText(text []byte) error {
+	*r = Role(text)
+	if !slices.Contains([]Role{
+		Route, Listener, Endpoints, Task, Schedule, Trigger, NodeAgent, Autoscaler, DisruptionBudget, SecretSource, Cloud, Shared, Backup,
+		Certificate, Alerts, Deployer,
+	}, *r) {
+		return fmt.Errorf("there is no role %q", text)
+	}
+	return nil
+}
+
+// UnmarshalText reads the form of a resource's name as kinds.yaml has it.
+func (f *Form) UnmarshalText(text []byte) error {
+	form, known := map[string]Form{"label": DNSLabel, "service": ServiceName, "job": JobName, "cronJob": CronJobName, "pathSegment": PathSegment}[string(text)]
+	if !known {
+		return fmt.Errorf("there is no form of name %q", text)
+	}
+	*f = form
+	return nil
+}
+
+// NamedItems are the items at At whose name has one of the words in Named, in any letter case.
+type NamedItems struct {
+	At    Patterns
+	Named []string
+}
+
+// Find returns those items of a resource.
+func (n NamedItems) Find(object Object) []Field {
+	return slices.DeleteFunc(Find(object, n.At), func(item Field) bool {
+		name := strings.ToLower(Text(item.Value, "name"))
+		return !slices.ContainsFunc(n.Named, func(word string) bool { return strings.Contains(name, word) })
+	})
+}
 
 // Need is a kind of reference. At leads to a name, or to a mapping with name and perhaps kind, namespace and optional.
 type Need struct {

@@ -20,7 +20,7 @@ func wantKinds(t *testing.T, role manifest.Role, rows []kindRow) {
 				version := strings.TrimPrefix(group+"/v1", "/")
 				resource := object(t, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x}, spec: {%s}}", version, name, row.spec))
 				if got := manifest.KindOf(manifest.Identify(resource)).Role; got != role {
-					t.Errorf("the role is %d, want %d", got, role)
+					t.Errorf("the role is %q, want %q", got, role)
 				}
 				if got := allThatIsRead(resource); got != strings.Join(strings.Fields(row.want), " ") {
 					t.Errorf("got  %s\nwant %s", got, row.want)
@@ -41,12 +41,12 @@ func allThatIsRead(resource manifest.Object) string {
 				facts = append(facts, field.Name)
 			}
 		case string:
-			if value != "" {
+			if value != "" && field.Name != "APIPods" {
 				facts = append(facts, field.Name+"="+value)
 			}
 		case manifest.Patterns:
-			// The API server itself judges these, in the end-to-end tests.
-			if field.Name != "Immutable" {
+			// The API server itself judges the first, in the end-to-end tests. The tests of preview have the second.
+			if field.Name != "Immutable" && field.Name != "Uncut" {
 				facts = appendFields(facts, field.Name, manifest.Find(resource, value))
 			}
 		}
@@ -156,7 +156,7 @@ func TestKindsThatTakeRequests(t *testing.T) {
 			"networking.istio.io/VirtualService",
 			`hosts: [a.test], gateways: [e], http: [{route: [{destination: {host: a}}], mirror: {host: b}}],
 			tcp: [{route: [{destination: {host: c}}]}], tls: [{route: [{destination: {host: d}}]}]`,
-			"Hosts=a.test Gateways=e Rules=spec.http[0] backend Service/a backend Service/b backend Service/c backend Service/d needs Gateway/e",
+			"Hosts=a.test Gateways=e Rules=spec.http[0] Exports=a.test backend Service/a backend Service/b backend Service/c backend Service/d needs Gateway/e",
 		},
 		{
 			"k8s.nginx.org/VirtualServer", "host: a.test, upstreams: [{name: up, service: a}], tls: {secret: b}",
@@ -232,32 +232,31 @@ func TestKindsThatAnOperatorRuns(t *testing.T) {
 			"postgresql.cnpg.io/Cluster",
 			`instances: 3, resources: {}, storage: {size: 1Gi}, walStorage: {size: 2Gi}, backup: {barmanObjectStore: {destinationPath: a}},
 			bootstrap: {initdb: {secret: {name: b}}}, superuserSecret: {name: c}`,
-			`Replicas=3 Resources=spec.resources Storage=1Gi,2Gi Backups=a needs Secret/b needs Secret/c makes Service/x-rw makes Service/x-ro makes Service/x-r
+			`Replicas=3 Shrinks Resources=spec.resources Storage=1Gi,2Gi Backups=a Outside=spec.backup needs Secret/b needs Secret/c makes Service/x-rw makes Service/x-ro makes Service/x-r
 			makes Secret/x-app makes Secret/x-superuser makes Secret/x-ca makes Secret/x-server makes Secret/x-replication`,
 		},
 		{"postgresql.cnpg.io/Pooler", "", "makes Service/x"},
-		{"barmancloud.cnpg.io/ObjectStore", "configuration: {destinationPath: a}", "Backups=a"},
 		{
 			"postgres-operator.crunchydata.com/PostgresCluster",
 			`instances: [{replicas: 2, resources: {}, dataVolumeClaimSpec: {}, walVolumeClaimSpec: {}}],
 			backups: {pgbackrest: {repos: [{volume: {volumeClaimSpec: {}}}, {s3: {bucket: a}}, {gcs: {bucket: b}}, {azure: {container: c}}]}}`,
-			`Replicas=2 Resources=spec.instances[0].resources
+			`Replicas=2 Shrinks Resources=spec.instances[0].resources
 			Claims=spec.instances[0].dataVolumeClaimSpec,spec.instances[0].walVolumeClaimSpec,spec.backups.pgbackrest.repos[0].volume.volumeClaimSpec Backups=a,b,c
-			makes Service/x-primary makes Service/x-replicas makes Service/x-ha makes Service/x-pods makes Service/x-pgbouncer
+			Outside=spec.backups makes Service/x-primary makes Service/x-replicas makes Service/x-ha makes Service/x-pods makes Service/x-pgbouncer
 			makes Secret/x-pguser-* makes Secret/x-cluster-cert makes Secret/x-pgbouncer`,
 		},
 		{
 			"acid.zalan.do/postgresql", "numberOfInstances: 2, resources: {}, volume: {size: 1Gi}",
-			"Replicas=2 Resources=spec.resources Storage=1Gi makes Service/x makes Service/x-repl makes Service/x-pooler",
+			"Replicas=2 Shrinks Resources=spec.resources Storage=1Gi makes Service/x makes Service/x-repl makes Service/x-pooler",
 		},
 		{
 			"k8s.mariadb.com/MariaDB", "replicas: 3, resources: {}, storage: {size: 1Gi}, rootPasswordSecretKeyRef: {name: a}, passwordSecretKeyRef: {name: b}",
-			`Replicas=3 Resources=spec.resources Storage=1Gi makes Service/x makes Service/x-primary makes Service/x-secondary makes Service/x-internal
+			`Replicas=3 Shrinks Resources=spec.resources Storage=1Gi makes Service/x makes Service/x-primary makes Service/x-secondary makes Service/x-internal
 			makes Secret/a makes Secret/b makes Secret/x-root makes Secret/x-password`,
 		},
 		{
 			"rabbitmq.com/RabbitmqCluster", "replicas: 3, resources: {}, persistence: {storage: 1Gi}",
-			"Replicas=3 Resources=spec.resources Storage=1Gi makes Service/x makes Service/x-nodes makes Secret/x-default-user",
+			"Replicas=3 Shrinks Resources=spec.resources Storage=1Gi makes Service/x makes Service/x-nodes makes Secret/x-default-user",
 		},
 		{"kafka.strimzi.io/Kafka", "", "makes Service/x-kafka-bootstrap makes Service/x-kafka-brokers makes Secret/x-cluster-ca-cert makes Secret/x-clients-ca-cert"},
 		{
@@ -266,11 +265,20 @@ func TestKindsThatAnOperatorRuns(t *testing.T) {
 		},
 		{
 			"elasticsearch.k8s.elastic.co/Elasticsearch", "nodeSets: [{count: 3, volumeClaimTemplates: [{spec: {}}]}]",
-			"Replicas=3 Claims=spec.nodeSets[0].volumeClaimTemplates[0].spec makes Service/x-es-* makes Secret/x-es-*",
+			"Replicas=3 Shrinks Claims=spec.nodeSets[0].volumeClaimTemplates[0].spec makes Service/x-es-* makes Secret/x-es-*",
 		},
-		{"kibana.k8s.elastic.co/Kibana", "count: 2", "Replicas=2 makes Service/x-kb-http"},
+		{"kibana.k8s.elastic.co/Kibana", "count: 2", "Replicas=2 Shrinks makes Service/x-kb-http"},
 		{"objectbucket.io/ObjectBucketClaim", "", "makes Secret/x makes ConfigMap/x"},
 	})
+}
+
+func TestKindsThatActOutsideTheirNamespace(t *testing.T) {
+	wantKinds(t, manifest.Backup, []kindRow{
+		{"barmancloud.cnpg.io/ObjectStore", "configuration: {destinationPath: a}", "Backups=a"},
+		{kinds: "postgresql.cnpg.io/Backup postgresql.cnpg.io/Subscription k8s.mariadb.com/Restore velero.io/Restore volsync.backube/ReplicationDestination"},
+	})
+	wantKinds(t, manifest.Shared, []kindRow{{kinds: "grafana.integreatly.org/GrafanaDashboard monitoring.coreos.com/AlertmanagerConfig argoproj.io/AppProject"}})
+	wantKinds(t, manifest.Endpoints, []kindRow{{kinds: "/Endpoints discovery.k8s.io/EndpointSlice"}})
 }
 
 func TestCloudResources(t *testing.T) {
@@ -316,10 +324,10 @@ func TestOtherKindsAreKnown(t *testing.T) {
 	wantKinds(t, manifest.NoRole, []kindRow{
 		{"/PersistentVolumeClaim", "", "Claims=spec"},
 		{kinds: `/ConfigMap /Secret /ServiceAccount /PersistentVolume /Namespace /Event /LimitRange /ResourceQuota storage.k8s.io/StorageClass storage.k8s.io/CSIDriver
-			discovery.k8s.io/EndpointSlice scheduling.k8s.io/PriorityClass node.k8s.io/RuntimeClass networking.k8s.io/IngressClass networking.k8s.io/IPAddress
+			scheduling.k8s.io/PriorityClass node.k8s.io/RuntimeClass networking.k8s.io/IngressClass networking.k8s.io/IPAddress
 			coordination.k8s.io/LeaseCandidate apiextensions.k8s.io/CustomResourceDefinition
 			admissionregistration.k8s.io/MutatingWebhookConfiguration admissionregistration.k8s.io/ValidatingWebhookConfiguration
-			monitoring.coreos.com/ServiceMonitor monitoring.coreos.com/PodMonitor monitoring.googleapis.com/PodMonitoring grafana.integreatly.org/GrafanaDashboard
+			monitoring.coreos.com/ServiceMonitor monitoring.coreos.com/PodMonitor monitoring.googleapis.com/PodMonitoring
 			networking.istio.io/DestinationRule networking.istio.io/ServiceEntry networking.istio.io/Sidecar networking.istio.io/EnvoyFilter telemetry.istio.io/Telemetry
 			security.istio.io/AuthorizationPolicy security.istio.io/PeerAuthentication security.istio.io/RequestAuthentication
 			gateway.networking.k8s.io/ReferenceGrant gateway.networking.k8s.io/BackendTLSPolicy traefik.io/Middleware traefik.containo.us/Middleware traefik.io/ServersTransport

@@ -2,6 +2,7 @@
 package manifest
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
@@ -73,4 +74,9 @@ func Ensure(object Object, keys ...string) map[string]any {
 		object = Map(object, key)
 	}
 	return object
+}
+
+// NameOrStem returns a resource's name, or migrate for one that has only the generateName migrate-.
+func NameOrStem(object Object) string {
+	return cmp.Or(Text(object, "metadata", "name"), strings.TrimRight(Text(object, "metadata", "generateName"), "-."))
 }

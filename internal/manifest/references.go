@@ -20,8 +20,8 @@ func (r Reference) String() string { return r.Kind + "/" + r.Name }
 func podNeeds() []Need {
 	const containers Patterns = "spec.containers.* spec.initContainers.*"
 	return []Need{
-		needSecret(containers.Below("envFrom.*.secretRef env.*.valueFrom.secretKeyRef")),
-		needSecret("spec.imagePullSecrets.* spec.volumes.*.secret spec.volumes.*.projected.sources.*.secret spec.volumes.*.csi.nodePublishSecretRef"),
+		{Kind: "Secret", At: containers.Below("envFrom.*.secretRef env.*.valueFrom.secretKeyRef")},
+		{Kind: "Secret", At: "spec.imagePullSecrets.* spec.volumes.*.secret spec.volumes.*.projected.sources.*.secret spec.volumes.*.csi.nodePublishSecretRef"},
 		{Kind: "ConfigMap", At: containers.Below("envFrom.*.configMapRef env.*.valueFrom.configMapKeyRef")},
 		{Kind: "ConfigMap", At: "spec.volumes.*.configMap spec.volumes.*.projected.sources.*.configMap"},
 		{Kind: "PersistentVolumeClaim", At: "spec.volumes.*.persistentVolumeClaim.claimName"},
@@ -100,7 +100,7 @@ func Products(object Object) []Reference {
 		}
 	}
 	if OrdersCertificate(object) {
-		products = appendReferences(products, object, slices.DeleteFunc(kind.Needs, func(need Need) bool { return need.Kind != "Secret" }))
+		products = appendReferences(products, object, slices.DeleteFunc(slices.Clone(kind.Needs), func(need Need) bool { return need.Kind != "Secret" }))
 	}
 	for _, key := range []string{"service.beta.openshift.io/serving-cert-secret-name", "service.alpha.openshift.io/serving-cert-secret-name"} {
 		if name := Annotation(object, key); name != "" {

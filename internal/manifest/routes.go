@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -95,7 +96,30 @@ func Aliases(object Object) []string {
 	for _, field := range Marked(object, HostAlias) {
 		hosts = append(hosts, strings.Fields(strings.ReplaceAll(Text(field.Value), ",", " "))...)
 	}
+	for _, field := range Marked(object, HostConditions) {
+		var conditions []struct{ HostHeaderConfig struct{ Values []string } }
+		_ = json.Unmarshal([]byte(Text(field.Value)), &conditions) // The controller makes no rule of what it cannot read.
+		for _, condition := range conditions {
+			hosts = append(hosts, condition.HostHeaderConfig.Values...)
+		}
+	}
 	return hosts
+}
+
+// ClaimedNames lists every name that a resource takes requests for, or makes a record or a certificate for, in lower case.
+func ClaimedNames(object Object) []string {
+	kind := KindOf(Identify(object))
+	names := slices.Concat(OtherHosts(object), Aliases(object), Domains(object), Texts(object, kind.DNSNames))
+	for _, host := range Hosts(object) {
+		names = append(names, host.Name)
+	}
+	for _, field := range Marked(object, DNSName) {
+		names = append(names, Items(Text(field.Value))...)
+	}
+	for i, name := range names {
+		names[i] = strings.ToLower(strings.TrimSuffix(name, "."))
+	}
+	return names
 }
 
 // Domains lists the public names that a resource orders a certificate for.

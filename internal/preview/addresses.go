@@ -9,6 +9,9 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/search"
 )
 
+// accountsGroup, with a namespace after it, is the group of all its ServiceAccounts.
+const accountsGroup = "system:serviceaccounts:"
+
 // mover points what names production's copy of a resource at the preview's.
 type mover struct {
 	*draft
@@ -114,17 +117,26 @@ func (m mover) moveServices(spot *manifest.Spot, text string) string {
 
 // moveNamespaceName is for the fields that select production's namespace, or name something in it as NAMESPACE/NAME.
 func (m mover) moveNamespaceName(spot *manifest.Spot, text string) string {
-	const nameLabel = "kubernetes.io/metadata.name"
 	path := spot.Path
 	expression, _ := spot.Above(2)
 	switch {
-	case path.Is("**.namespaceSelector.matchNames.* **.source.namespaces.*"),
-		path.Is("**.namespaceSelector.matchLabels.*") && path.Last() == nameLabel,
-		path.Is("**.namespaceSelector.matchExpressions.*.values.*") && manifest.Text(expression, "key") == nameLabel,
+	case path.Is("**.namespaceSelector.matchNames.* **.source.namespaces.* spec.exportTo.*"),
+		path.Is("**.namespaceSelector.matchLabels.*") && path.Last() == namespaceNameLabel,
+		path.Is("**.namespaceSelector.matchExpressions.*.values.*") && manifest.Text(expression, "key") == namespaceNameLabel,
 		path.Is("**.matchLabels.*") && strings.HasSuffix(path.Last(), "io.kubernetes.pod.namespace"):
 		if m.isProduction(text) {
 			return m.Namespace
 		}
+	case path.Is("metadata.annotations.*") && path.Last() == "networking.istio.io/exportTo":
+		namespaces := manifest.Items(text)
+		for i, namespace := range namespaces {
+			if m.isProduction(namespace) {
+				namespaces[i] = m.Namespace
+			}
+		}
+		return strings.Join(namespaces, ",")
+	case path.Is("subjects.*.name") && strings.HasPrefix(text, accountsGroup) && m.isProduction(text[len(accountsGroup):]):
+		return accountsGroup + m.Namespace
 	case path.Is("**.source.principals.*"):
 		// Istio writes cluster.local/ns/NAMESPACE/sa/NAME.
 		if parts := strings.Split(text, "/"); len(parts) == 5 && m.has("ServiceAccount", parts[4], parts[2]) {

@@ -11,11 +11,15 @@ func TestAnAddressMovesOnlyToWhatThePreviewHas(t *testing.T) {
 	moves := func(resources string) row { return changes(resources, "shop", "pr-7") }
 	wantRows(t, map[string]row{
 		"each form":            moves(web + configMap + "data: {a: web.shop.svc, b: 'web-0.web.shop.svc.cluster.local:80', c: 'http://web.shop/', DB_HOST: web.shop}}"),
+		"a variable's default": moves(web + configMap + "data: {a: 'jdbc:postgresql://${DB:web.shop}/x', b: '${DB_HOST:-web.shop}'}}"),
+		"a later host":         moves(web + configMap + "data: {a: 'mongodb://other,web.shop/x'}}"),
+		"a voter":              changes(web+configMap+"data: {a: '0@web.shop:9093', b: admin@web.shop}}", "shop:", "pr-7:"),
+		"escaped slashes":      moves(web + configMap + `data: {a: '"http:\/\/web.shop\/x"'}}`),
 		"in a Secret":          changes(web+"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: d2ViLnNob3Auc3Zj}}", "d2ViLnNob3Auc3Zj", "d2ViLnByLTcuc3Zj"),
 		"an operator's":        moves("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: db}}" + and + configMap + "data: {a: db-rw.shop.svc}}"),
 		"a queue's name":       stays(web + configMap + "data: {QUEUE: web.shop}}"),
-		"another Service":      stays(web + configMap + "data: {a: db.shop.svc}}"),
-		"another namespace":    stays(web + configMap + "data: {a: web.staging.svc}}"),
+		"another Service":      cutAt(web + configMap + "data: {a: db.shop.svc!}}"),
+		"another namespace":    cutAt(web + configMap + "data: {a: web.staging.svc!}}"),
 		"a public name":        stays(web + configMap + "data: {a: 'https://web.shop.svc.example.com'}}"),
 		"a reference":          moves(web + custom + "spec: {backendRefs: [{name: web, namespace: shop}]}}"),
 		"one of another kind":  stays(web + custom + "spec: {parentRefs: [{name: web, namespace: shop}]}}"),
@@ -29,5 +33,5 @@ func TestAnAddressMovesOnlyToWhatThePreviewHas(t *testing.T) {
 		"a qualified Gateway":  moves("{apiVersion: networking.istio.io/v1, kind: Gateway, metadata: {name: g}}" + and + custom + "spec: {gateways: [shop/g]}}"),
 		"a Traefik middleware": moves("{apiVersion: traefik.io/v1alpha1, kind: Middleware, metadata: {name: auth}}" + and +
 			"{apiVersion: v1, kind: Service, metadata: {name: s, annotations: {traefik.ingress.kubernetes.io/router.middlewares: 'edge-gzip@kubernetescrd,shop-auth@kubernetescrd'}}}"),
-	}, detaching()...)
+	}, detaching("keep=X/*")...)
 }

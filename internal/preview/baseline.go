@@ -31,7 +31,7 @@ func (s selector) pointAtBaseline() movedServices {
 		}
 		name := manifest.Identify(object).Name
 		becomeAlias(object, address.Service{Name: inBaseline(name), Namespace: s.Baseline, Domain: clusterDomain}.String())
-		s.cuts = append(s.cuts, Cut{only, object, PointsAtBaseline})
+		s.cuts = append(s.cuts, Cut{Parameter: only, Object: object, Change: PointsAtBaseline})
 		moved[[2]string{s.graph.Namespace(at), name}] = true
 	}
 	return moved
@@ -106,7 +106,8 @@ func (m podMover) newAddress(found hostname.Match, namespace, field string) (rep
 		if !m.moved[[2]string{service.Namespace, service.Name}] {
 			continue
 		}
-		isPod := service.Pod != "" && service.Pod != "*" && service.IsCalled(found, field) || service.IsCountedPod(found)
+		mention := address.Read(found)
+		isPod := service.Pod != "" && service.Pod != "*" && service.IsCalled(mention, field) || service.IsCountedPod(mention)
 		if !isPod || !service.HasUsualDomain() {
 			break
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
 )
 
 const longestLabel = 63
@@ -19,6 +20,8 @@ type census struct {
 	names int
 	// longTexts is the length of the strings outside the data that are too long for a label.
 	longTexts int
+	// dottedNames counts the names with a dot in its strings, apart from its apiVersion and its images.
+	dottedNames int
 }
 
 func takeCensus(text string) census {
@@ -59,6 +62,13 @@ func takeCensus(text string) census {
 func (c *census) addText(text, section, key string, depth int) {
 	if section != "data" && section != "stringData" && section != "binaryData" {
 		c.addLong(text)
+	}
+	if section != "apiVersion" && (key != "image" || section == "data" || section == "stringData") && strings.Contains(text, ".") {
+		for found := range hostname.Names(text) {
+			if strings.Contains(found.Name, ".") {
+				c.dottedNames++
+			}
+		}
 	}
 	if section == "metadata" {
 		c.listed += strings.Count(text, ",")

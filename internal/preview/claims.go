@@ -8,15 +8,27 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
 )
 
-func stripFixedAddresses(object manifest.Object) Change {
-	fixed := manifest.FixedAddresses(object)
-	for i, field := range fixed {
-		// A Gateway's address is a mapping, which means nothing without its value.
-		if field.Path.Last() == "value" {
-			fixed[i].Path = field.Path[:len(field.Path)-1]
-		}
+// filledValues returns the texts that placeholders gave.
+func (d *draft) filledValues() map[string]bool {
+	values := make(map[string]bool, len(d.built.Filled))
+	for _, filled := range d.built.Filled {
+		values[filled.Text] = !strings.Contains(filled.Source, filled.Text)
 	}
-	return when(strip(object, fixed), LostFixedAddress)
+	return values
+}
+
+// stripFixedAddresses returns the rule for what exists once. A name that a placeholder gave is the preview's own.
+func stripFixedAddresses(filled map[string]bool) rule {
+	return func(object manifest.Object) Change {
+		fixed := slices.DeleteFunc(manifest.FixedAddresses(object), func(field manifest.Field) bool { return filled[manifest.Text(field.Value)] })
+		for i, field := range fixed {
+			// A Gateway's address is a mapping, which means nothing without its value.
+			if field.Path.Last() == "value" {
+				fixed[i].Path = field.Path[:len(field.Path)-1]
+			}
+		}
+		return when(strip(object, fixed), LostFixedAddress)
+	}
 }
 
 // unbindVolumes removes what binds a claim to one volume, so that it gets a new one.

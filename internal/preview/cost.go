@@ -47,7 +47,7 @@ const podAddressCopies = 3 * encodedCopies
 type rates struct {
 	resource, mapping, value, listed, text float64
 	// These are for what only some resources have.
-	routeText, limitsText, tlsMapping, account, name, podAddress float64
+	routeText, limitsText, tlsMapping, account, name, podAddress, address float64
 }
 
 func newRates(move Move, s *Settings) rates {
@@ -64,10 +64,13 @@ func newRates(move Move, s *Settings) rates {
 		r.text += 24
 	}
 	if len(s.DetachFrom) > 0 {
-		r.resource += 4800
+		r.resource += 9600
 		r.value += 100
 		r.listed = 400
 		r.text += 20
+		// Any name with a dot may be an address, whose surroundings are then read. Each is tried on each allowed network.
+		r.address = 2400 + 8*float64(len(s.Allow))
+		r.mapping += 8 * float64(len(s.Allow))
 	}
 	if len(s.Only) > 0 {
 		r.resource += 3500 + encodedCopies*(baselineLength(move, s)+longestLabel)
@@ -123,6 +126,9 @@ func (r rates) cost(text string, c census) float64 {
 	if r.podAddress > 0 {
 		total += r.podAddress * mostPodAddresses(text)
 	}
+	if r.address > 0 {
+		total += r.address * mostAddresses(text, c)
+	}
 	if r.account > 0 {
 		total += r.account * float64(strings.Count(text, `"ServiceAccount"`))
 	}
@@ -162,6 +168,14 @@ func mostPodAddresses(text string) float64 {
 	return float64(strings.Count(text, "."))
 }
 
+// mostAddresses bounds the names with a dot, and the IPv6 addresses. Base64 hides them.
+func mostAddresses(text string, c census) float64 {
+	if strings.Contains(text, `"Secret"`) || strings.Contains(text, `"binaryData"`) {
+		return float64(len(text) / len("a.bc "))
+	}
+	return float64(c.dottedNames + strings.Count(text, "]:"))
+}
+
 // hostsMayBePods is true when the hosts parameter could put such an address where the text had none.
 func (s *Settings) hostsMayBePods() bool {
 	for old := range s.Hosts {
@@ -187,14 +201,18 @@ func (s *Settings) growth() float64 {
 
 // cost is that of the indexes of the parameters.
 func (s *Settings) cost() float64 {
-	const perEntry, perByte = 1100, 72
+	const perEntry, perByte, perRule, usualRules = 1100, 72, 6000, 6
 	total := 0
 	for _, entries := range []map[string]string{s.Hosts, s.Replicas} {
 		for key, value := range entries {
 			total += perEntry + perByte*(len(key)+len(value))
 		}
 	}
-	for _, entries := range [][]string{s.DetachFrom, s.Keep, s.Only} {
+	// Each of these becomes a rule of the fence.
+	if len(s.DetachFrom) > 0 {
+		total += perRule * (usualRules + len(s.Allow) + len(s.Hosts))
+	}
+	for _, entries := range [][]string{s.DetachFrom, s.Allow, s.Keep, s.Only} {
 		for _, entry := range entries {
 			total += perEntry + perByte*len(entry)
 		}

@@ -13,6 +13,26 @@ type Cut struct {
 	// Object is the resource. One that stays in the preview is as the last step left it.
 	Object manifest.Object
 	Change Change
+	// Address is set for CutAddress and BlockedAddress.
+	Address Address
+}
+
+// Address is one that a preview cannot reach.
+type Address struct {
+	// Setting is the variable, key or field that has it.
+	Host, Setting string
+	// Namespace is that of a Service, and otherwise "".
+	Namespace string
+	// Allow is the entry of the parameter allow that opens it.
+	Allow string
+}
+
+// Text says what happened, and reads on from the resource's name.
+func (c Cut) Text() string {
+	if c.Address.Host == "" {
+		return string(c.Change)
+	}
+	return string(c.Change) + ": " + c.Address.Host
 }
 
 // Change is what a Cut did. Its text reads on from the resource's name.
@@ -25,6 +45,15 @@ const (
 	DroppedSecretSource  Change = "is dropped: it fetches or pushes secrets"
 	DroppedTrigger       Change = "is dropped: it starts work by itself"
 	DroppedHook          Change = "is dropped: it is a hook"
+	DroppedUnknown       Change = "is dropped: its kind is not known to be harmless"
+	DroppedEndpoints     Change = "is dropped: it gives a Service addresses by hand"
+	DroppedDeployer      Change = "is dropped: it deploys other manifests"
+	DroppedForeignPart   Change = "is dropped: it is made in a server outside the preview"
+	DroppedShared        Change = "is dropped: it changes something that production shares"
+	DroppedBackup        Change = "is dropped: it copies data to or from outside"
+	DroppedBackupSecret  Change = "is dropped: only backups or replication use it"
+	DroppedClaim         Change = "is dropped: no pod that runs uses it"
+	DroppedEgress        Change = "is dropped: it only opens ways out"
 	DroppedRecords       Change = "is dropped: its DNS names are production's"
 	DroppedNamesake      Change = "is dropped: it belongs to another namespace, and its name is taken"
 	DroppedAutoscaler    Change = "is dropped: it is an autoscaler"
@@ -37,11 +66,22 @@ const (
 // The changes to a resource that stays.
 const (
 	MovedAddresses    Change = "now names the preview's namespace"
+	CutAddress        Change = "has an address that is cut"
+	BlockedAddress    Change = "has an address that the fence blocks"
+	LostEgress        Change = "loses the egress rules that go beyond the fence"
+	LostExport        Change = "applies only in the preview's namespace"
+	LeftCatalog       Change = "is not registered in Consul"
+	LostBackups       Change = "loses its backups and its replication with the outside"
+	LostHostPort      Change = "loses its port on the node"
+	LostHostAliases   Change = "loses its hostAliases"
+	LostPriority      Change = "loses its priority class"
+	LostNetworkVolume Change = "gets an emptyDir for a network volume"
+	LostWave          Change = "is applied with everything else"
 	LostIdentity      Change = "loses its cloud or Vault identity"
 	LostReplication   Change = "is no longer copied to other namespaces"
 	Suspended         Change = "is suspended"
 	NoLongerHook      Change = "is no longer a hook"
-	NamedBySpec       Change = "runs again only when it changes"
+	NamedBySpec       Change = "retries until it succeeds, and runs again only when it changes"
 	LostFixedAddress  Change = "loses its fixed address"
 	LostVolume        Change = "gets a volume of its own"
 	LostDNSNames      Change = "loses production's DNS names"
@@ -77,7 +117,7 @@ func (d *draft) applyTo(object manifest.Object, parameter string, rules ...rule)
 	for next := range until(d, rules) {
 		change := next(object)
 		if change != "" {
-			d.cuts = append(d.cuts, Cut{parameter, object, change})
+			d.cuts = append(d.cuts, Cut{Parameter: parameter, Object: object, Change: change})
 		}
 		if change.Drops() {
 			return true

@@ -1,6 +1,10 @@
 package preview
 
-import "github.com/kustomize-preview/kustomize-preview/internal/manifest"
+import (
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+)
 
 const detachFrom = "detachFrom"
 
@@ -15,27 +19,66 @@ func (d *draft) detach() error {
 	if err != nil {
 		return err
 	}
-	d.apply(detachFrom, d.dropByKind, d.cutHook(), suspend, stripIdentity, stripReplication, stripFixedAddresses, unbindVolumes, d.cutDNSNames())
+	d.backupNames = map[string]bool{}
+	filled := d.filledValues()
+	d.apply(detachFrom, d.dropByKind, d.cutHook(), suspend, stripIdentity, stripReplication, leaveCatalog, stripFixedAddresses(filled), unbindVolumes,
+		d.cutDNSNames(), d.stripOutside)
 	d.apply(detachFrom, d.dropNamesake())
 	if err := d.finishMove(); err != nil {
 		return err
 	}
+	d.apply(detachFrom, d.dropForeignParts())
+	d.dropBackupSecrets()
+	d.dropUnusedClaims()
+	cutter := d.newCutter()
+	d.apply(detachFrom, cutter.limitExports)
+	// These reach what keep lists too. To keep a migration must not let it at production, or hold a sync.
+	for object := range d.each() {
+		d.applyTo(object, detachFrom, unhookKept, stripWaves, d.moveTrafficRouting)
+		d.closePods(object)
+	}
+	if err := cutter.cutAddresses(); err != nil {
+		return err
+	}
+	stripWaves(namespace)
 	d.objects = append([]manifest.Object{namespace}, d.objects...)
 	return nil
 }
 
+// dropByKind leaves only the kinds that are known to act inside their own namespace.
 func (d *draft) dropByKind(object manifest.Object) Change {
-	switch role := kindOf(object).Role; {
-	case role == manifest.Cloud:
+	id := manifest.Identify(object)
+	switch kind := manifest.KindOf(id); {
+	case kind.Role == manifest.Cloud:
 		return DroppedCloud
-	case manifest.IsClusterScoped(manifest.Identify(object), d.schemas):
+	case manifest.IsClusterScoped(id, d.schemas):
 		return DroppedClusterScoped
-	case role == manifest.SecretSource:
+	case kind.Unknown:
+		return DroppedUnknown
+	case kind.Role == manifest.SecretSource:
 		return DroppedSecretSource
-	case role == manifest.Trigger:
+	case kind.Role == manifest.Trigger:
 		return DroppedTrigger
+	case kind.Role == manifest.Endpoints:
+		return DroppedEndpoints
+	case kind.Role == manifest.Deployer:
+		return DroppedDeployer
+	case kind.Role == manifest.Backup:
+		return DroppedBackup
+	case kind.Role == manifest.Shared, kind.SharedIfNamed != "" && id.Name == kind.SharedIfNamed, len(manifest.Texts(object, kind.SharedIf)) > 0:
+		return DroppedShared
 	}
 	return ""
+}
+
+func suspend(object manifest.Object) Change {
+	field := kindOf(object).Suspend
+	if field == "" || manifest.IsSuspended(object) {
+		return ""
+	}
+	keys := strings.Split(string(field), ".")
+	manifest.Ensure(object, keys[:len(keys)-1]...)[keys[len(keys)-1]] = true
+	return Suspended
 }
 
 func stripIdentity(object manifest.Object) Change {

@@ -8,14 +8,20 @@ import (
 )
 
 func TestDetachDropsWhatIsNotThePreviewsToOwn(t *testing.T) {
-	rows := map[string]row{"an unknown kind": stays("{apiVersion: example.test/v1, kind: X, metadata: {name: x}}")}
+	rows := map[string]row{
+		"a kept one":          stays("{apiVersion: example.test/v1, kind: Kept, metadata: {name: x}}"),
+		"a harmless kind":     stays("{apiVersion: traefik.io/v1alpha1, kind: TLSOption, metadata: {name: x}}"),
+		"the proxy's default": dropped("{apiVersion: traefik.io/v1alpha1, kind: TLSOption, metadata: {name: default}}"),
+	}
 	for kind, apiVersion := range map[string]string{
 		"ClusterRole": "rbac.authorization.k8s.io/v1", "SQLInstance": "sql.cnrm.cloud.google.com/v1beta1", "Bucket": "s3.services.k8s.aws/v1alpha1",
 		"TargetGroupBinding": "elbv2.k8s.aws/v1beta1", "ExternalSecret": "external-secrets.io/v1", "SealedSecret": "bitnami.com/v1alpha1", "ScaledJob": "keda.sh/v1alpha1",
+		"Database": "example.test/v1", "Endpoints": "v1", "EndpointSlice": "discovery.k8s.io/v1", "HelmRelease": "helm.toolkit.fluxcd.io/v2",
+		"GrafanaDashboard": "grafana.integreatly.org/v1beta1", "ObjectStore": "barmancloud.cnpg.io/v1",
 	} {
 		rows[kind] = dropped(fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: x}}", apiVersion, kind))
 	}
-	wantRows(t, rows, detaching()...)
+	wantRows(t, rows, detaching("keep=Kept/*")...)
 }
 
 func TestDetachStripsCredentialsAndClaims(t *testing.T) {
@@ -66,7 +72,7 @@ func TestSeveralNamespacesBecomeOne(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, err := run(t, built, r.before, parameters...)
-			wantManifests(t, result, err, r.after)
+			wantManifests(t, withoutFence(result), err, r.after)
 		})
 	}
 	_, err := run(t, built, in("shop", "a")+in("jobs", "b"), parameters...)

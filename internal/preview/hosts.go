@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/search"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
@@ -26,12 +28,18 @@ func (d *draft) replaceHosts() error {
 	uncovered := d.uncovered(claims)
 	replacer := hostname.NewReplacer(d.Hosts)
 	oldHosts := search.NewAnyCase(slices.Collect(maps.Keys(d.Hosts)))
+	words := d.oneWordHosts()
 	for object := range d.each() {
-		manifest.RewriteContent(object, func(path manifest.Path, text string) string {
-			if !oldHosts.AnyIn(text) || !manifest.MayHoldAddress(path) {
+		manifest.RewriteContentAt(object, func(spot *manifest.Spot, text string) string {
+			if !oldHosts.AnyIn(text) || !manifest.MayHoldAddress(spot.Path) {
 				return text
 			}
-			return hostname.ReplaceEach(d.ctx, text, replacer.NewName)
+			return hostname.ReplaceEach(d.ctx, text, func(found hostname.Match) string {
+				if isService, isWord := words[strings.ToLower(found.Name)]; isWord && !isHostAt(object, spot, found, isService) {
+					return found.Name
+				}
+				return replacer.NewName(found)
+			})
 		})
 	}
 	var problems []string
@@ -46,4 +54,37 @@ func (d *draft) replaceHosts() error {
 		problems = append(problems, problem)
 	}
 	return problemList(append(problems, uncovered...))
+}
+
+// oneWordHosts returns the old hosts that have no dot, as Tailscale's have not. One is true if a Service has that name too.
+func (d *draft) oneWordHosts() map[string]bool {
+	words := map[string]bool{}
+	for old := range d.Hosts {
+		if !strings.Contains(old, ".") {
+			words[old] = false
+		}
+	}
+	for object := range d.each() {
+		id := manifest.Identify(object)
+		if _, isWord := words[id.Name]; isWord && id.Is("", "Service") {
+			words[id.Name] = true
+		}
+	}
+	return words
+}
+
+// isHostAt tells a host of one word from a database, a directory or a label of that name. To a pod, it means the
+// Service if there is one.
+func isHostAt(object manifest.Object, spot *manifest.Spot, found hostname.Match, isService bool) bool {
+	kind, path := kindOf(object), spot.Path
+	if path.Is(kind.Hosts) || path.Is(kind.TLSHosts) || path.Is(kind.OtherHosts) || path.Is(kind.Domains) {
+		return true
+	}
+	if path.Is(kind.HostRules) {
+		return strings.HasSuffix(found.Before, "`") || strings.HasSuffix(found.Before, `"`)
+	}
+	if mark := manifest.MarkOf(path.Last()); mark == manifest.HostAlias || mark == manifest.HostConditions {
+		return true
+	}
+	return !isService && address.Read(found).IsUsedAsHost(address.FieldName(spot.Above(2)))
 }

@@ -37,8 +37,7 @@ func (d *draft) keeps(object manifest.Object) bool {
 	if manifest.Annotation(object, KeepAnnotation) == "true" {
 		return true
 	}
-	id := manifest.Identify(object)
-	return d.keepsName(id.Kind, id.Name)
+	return d.keepsName(manifest.Text(object, "kind"), manifest.NameOrStem(object))
 }
 
 func (d *draft) keepsName(kind, name string) bool {

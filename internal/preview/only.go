@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview/topology"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
 )
@@ -143,12 +144,44 @@ func (s selector) chooseWorkloads(listed []int) {
 		}
 	}
 	s.give(Kept, s.workloadsIn(kept))
+	s.keepWhatJobsCall()
 	// A mesh may pass a Service's requests on to a listed workload. It would not for an ExternalName.
 	for at := range s.objects {
 		if workloads := s.graph.Selected(at); callers[at] && !slices.ContainsFunc(workloads, s.stays) {
 			s.give(Needed, workloads)
 		}
 	}
+}
+
+// keepWhatJobsCall sees to it that no migration or seed runs on the baseline's data, also not through another workload.
+func (s selector) keepWhatJobsCall() {
+	jobs := slices.DeleteFunc(s.graph.Workloads(), func(at int) bool { return !s.stays(at) || kindOf(s.objects[at]).Role != manifest.Task })
+	if len(jobs) == 0 || len(s.DetachFrom) == 0 {
+		return
+	}
+	secrets := map[string]bool{}
+	var databases []int
+	for at, object := range s.objects {
+		if id := manifest.Identify(object); id.Is("", "Secret") {
+			secrets[id.Name] = true
+		} else if id.Is("", "Service") && slices.ContainsFunc(manifest.Find(object, "spec.ports.*.port"), isDataPort) {
+			databases = append(databases, at)
+		}
+	}
+	// The address may be in a Secret that the render does not have, and then any database may be meant.
+	if slices.ContainsFunc(jobs, func(job int) bool { return readsOtherSecret(s.objects[job], secrets) }) {
+		jobs = append(jobs, databases...)
+	}
+	s.give(CalledByJob, s.workloadsIn(s.graph.CalledBy(jobs)))
+}
+
+func isDataPort(port manifest.Field) bool { return address.IsDataPort(fmt.Sprint(port.Value)) }
+
+func readsOtherSecret(job manifest.Object, secrets map[string]bool) bool {
+	for _, name := range manifest.Texts(job, "spec.template.spec.imagePullSecrets.*.name") {
+		secrets[name] = true
+	}
+	return slices.ContainsFunc(manifest.References(job), func(read manifest.Reference) bool { return read.Kind == "Secret" && !secrets[read.Name] })
 }
 
 // findUnused returns the resources that only the workloads which go have used. It keeps a workload that is used itself.
@@ -186,9 +219,9 @@ func (s selector) drop(unused map[int]bool) {
 		case !unused[at]:
 			left = append(left, object)
 		case manifest.RunsPods(object):
-			s.cuts = append(s.cuts, Cut{only, object, DroppedForBaseline})
+			s.cuts = append(s.cuts, Cut{Parameter: only, Object: object, Change: DroppedForBaseline})
 		default:
-			s.cuts = append(s.cuts, Cut{only, object, DroppedUnused})
+			s.cuts = append(s.cuts, Cut{Parameter: only, Object: object, Change: DroppedUnused})
 		}
 	}
 	s.objects = left

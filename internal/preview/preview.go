@@ -90,8 +90,11 @@ type draft struct {
 	generated  []hashed
 	// routeHosts are the hosts that routes had before the hosts parameter replaced them.
 	routeHosts []string
-	cuts       []Cut
-	selection  Selection
+	// open is what detachFrom lets the preview reach. backupNames are the values of what it took from databases.
+	open        *openings
+	backupNames map[string]bool
+	cuts        []Cut
+	selection   Selection
 }
 
 // Run applies the settings to a build, and checks the result.
@@ -112,6 +115,7 @@ func Run(ctx context.Context, built Built, settings Settings, schemas *schema.Ta
 		d.shrink,
 		d.capRequests,
 		d.shareCertificate,
+		d.addFence,
 		d.renewGeneratedNames,
 		d.nameJobsBySpec,
 		d.refuseEmptied,
@@ -178,10 +182,10 @@ func (d *draft) decoder() func(text string) (manifest.Object, error) {
 	switch {
 	case !d.rewritesContent():
 		return manifest.DecodeWithoutData
-	case len(d.Only) > 0 || d.Explain:
+	case len(d.Only) > 0 || len(d.DetachFrom) > 0 || d.Explain:
 		return manifest.Decode
 	}
-	words := search.NewAnyCase(slices.AppendSeq(d.addressEndings(), maps.Keys(d.Hosts)))
+	words := search.NewAnyCase(slices.Collect(maps.Keys(d.Hosts)))
 	return func(text string) (manifest.Object, error) {
 		object, err := manifest.DecodeWithoutData(text)
 		if err != nil {

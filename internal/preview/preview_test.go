@@ -32,6 +32,7 @@ func run(t *testing.T, built preview.Built, resources string, parameters ...stri
 	if reader.Err != nil {
 		return preview.Result{}, reader.Err
 	}
+	settings.Explain = len(settings.DetachFrom) > 0
 	built.Manifests = manifesttest.JSON(t, resources)
 	return preview.Run(t.Context(), built, settings, schema.Builtin())
 }
@@ -82,7 +83,7 @@ func TestDataThatAStepChangesIsNotPassedOver(t *testing.T) {
 	const namespace = `{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"kustomize-preview/preview":"true"},"name":"pr-7"}}`
 	built := preview.Built{Move: preview.Move{From: "shop", FreshNamespace: namespace}}
 	result, err := run(t, built, with("SHOP.test", "Shop"), "hosts=shop.test=pr.test", "ownNamespace=true", "detachFrom=shop")
-	wantManifests(t, result, err, namespace+"\n---\n"+with("pr.test", "pr-7"))
+	wantManifests(t, withoutFence(result), err, namespace+"\n---\n"+with("pr.test", "pr-7"))
 }
 
 func TestAHostIsCoveredOnlyByItsOwnPlaceholder(t *testing.T) {

@@ -35,6 +35,7 @@ const (
 	BehindEntry Reason = "takes the requests from outside"
 	Caller      Reason = "calls a listed workload, directly or through others"
 	Kept        Reason = "is listed in keep"
+	CalledByJob Reason = "is called by a Job, which must not run on the baseline"
 	Needed      Reason = "is needed, and the baseline cannot stand in for it"
 	InBaseline  Reason = "is left to the baseline"
 	// AllRun is every workload's reason when only is empty.

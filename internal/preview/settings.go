@@ -11,6 +11,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/secret"
 )
 
 // Settings are the parameters that act after kustomize, with their placeholders filled.
@@ -24,7 +25,9 @@ type Settings struct {
 	FilledHosts []fill.Text
 	// DetachFrom are production's namespaces, and Keep the globs for what is to stay as it is.
 	DetachFrom, Keep []string
-	Shrink           bool
+	// Allow has valid entries for what the preview may reach all the same.
+	Allow  []string
+	Shrink bool
 	// Replicas are the counts that the replicas parameter sets, by name.
 	Replicas map[string]string
 	// MaxRequests holds valid quantities for cpu, memory and storage.
@@ -42,7 +45,7 @@ type Settings struct {
 
 // Mode is what a local command asks for. No parameter sets it.
 type Mode struct {
-	// Explain asks for the Selection and the InvalidNames, which Cost does not count.
+	// Explain asks for the Selection, the InvalidNames and a Cut for each address, which Cost does not count.
 	Explain bool
 	// IsEarlier is true for a revision from before the pull request. It may lack a workload that only lists.
 	IsEarlier bool
@@ -57,6 +60,7 @@ func ReadSettings(app application.Application, r *application.Reader) Settings {
 	s.Namespace = readNamespace(app, r)
 	s.readDetachFrom(given.DetachFrom, r)
 	s.readKeep(given.Keep, r)
+	s.readAllow(given.Allow, r)
 	s.Destination = app.Variables[application.VarNamespace]
 	s.readOnly(given, r)
 	s.readShrink(given, r)
@@ -138,6 +142,21 @@ func (s *Settings) readKeep(given []string, r *application.Reader) {
 	for _, glob := range s.Keep {
 		if _, err := path.Match(glob, ""); err != nil || strings.Count(glob, "/") != 1 {
 			r.Refuse("keep", glob, "is no Kind/name glob")
+		}
+	}
+}
+
+func (s *Settings) readAllow(given []string, r *application.Reader) {
+	s.Allow = r.Texts("allow", given)
+	if len(s.Allow) > 0 && len(s.DetachFrom) == 0 {
+		r.Fail(application.Invalid("detachFrom", "allow needs it, since without it a preview is not closed and may reach everything"))
+	}
+	if len(s.Allow) > mostAllowed {
+		r.Fail(application.Invalid("allow", fmt.Sprintf("it has more than %d entries; list networks or namespaces in place of single addresses", mostAllowed)))
+	}
+	for _, entry := range s.Allow {
+		if _, isValid := parseAllowance(entry); !isValid {
+			r.Refuse("allow", secret.MaskURLs(entry), "is none of HOST[:PORT], namespace/NAME and CIDR[:PORT]; a host needs a dot, and has no scheme or wildcard")
 		}
 	}
 }

@@ -116,6 +116,30 @@ func products() map[string]func(n int) input {
 		"uncovered hosts, filled texts": func(n int) input {
 			return plain(route(items(n, `{"host":"h#.test"}`))).filled(numbered(n, "other-#")).hosts()
 		},
+		"cut addresses, their file": func(n int) input {
+			return plain(resource("v1", "ConfigMap", "c", `"data":{"a":"db:\n`+strings.Join(numbered(n, `  host: h#.a.co\n  port: 1\n`), "")+`"}`)).detached()
+		},
+		"cut addresses, one line": func(n int) input {
+			return plain(resource("v1", "ConfigMap", "c", `"data":{"DB_HOST":"`+items(n, "a#.b.co")+`"}`)).detached()
+		},
+		"cut addresses, their variables": func(n int) input {
+			return plain(workload("w", `{"env":[`+items(n, `{"name":"DB_HOST","value":"10.0.0.1"}`)+`]}`)).detached()
+		},
+		"allowed namespaces, egress rules": func(n int) input {
+			policy := resource("networking.k8s.io/v1", "NetworkPolicy", "p", `"spec":{"egress":[`+items(n, `{"to":[{"ipBlock":{"cidr":"8.0.0.0/8"}}]}`)+`]}`)
+			return plain(policy).detached().with(func(_ *preview.Built, s *preview.Settings) { s.Allow = numbered(min(n, 200), "namespace/n#") })
+		},
+		"Jobs, those that they wait for": func(n int) input {
+			jobs := make([]string, n)
+			for i := range jobs {
+				jobs[i] = resource("batch/v1", "Job", fmt.Sprint("j", i), fmt.Sprintf(`"spec":{"template":{"spec":{"containers":[{"args":["job/j%d"]}]}}}`, i+1))
+			}
+			return plain(jobs...).detached()
+		},
+		"bound accounts, workloads": func(n int) input {
+			binding := resource("rbac.authorization.k8s.io/v1", "RoleBinding", "b", `"subjects":[{"kind":"ServiceAccount","name":"default"}]`)
+			return plain(numbered(n, resource("apps/v1", "Deployment", "w#", `"spec":{"selector":{"matchLabels":{"a":"#"}},"template":{}}`))...).and(binding).detached()
+		},
 		"assembled hosts, filled texts": func(n int) input {
 			return plain(route(items(n, `{"host":"h-#.test"}`))).filled(numbered(n, "#")).hosts()
 		},

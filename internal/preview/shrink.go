@@ -33,7 +33,8 @@ func (d *draft) oneReplica() rule {
 	setsReplicas := d.readReplicas()
 	return func(object manifest.Object) Change {
 		kind, changed := kindOf(object), false
-		if !kind.Shrinks {
+		// An operator would shrink a live database too, so only one that detachFrom has made a copy of is touched.
+		if !kind.Shrinks || kind.Pods == "" && len(d.DetachFrom) == 0 {
 			return ""
 		}
 		for _, field := range manifest.Find(object, kind.Replicas) {
@@ -42,6 +43,9 @@ func (d *draft) oneReplica() rule {
 				manifest.Set(object, field.Path, json.Number("1"))
 				changed = true
 			}
+		}
+		if changed {
+			stripAt(object, kind.NeedsMany)
 		}
 		return when(changed, OneReplica)
 	}

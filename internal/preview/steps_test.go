@@ -40,11 +40,16 @@ func detaching(more ...string) []string {
 	return append([]string{"ownNamespace=true", "detachFrom=shop"}, more...)
 }
 
-// withoutNamespace takes the preview's Namespace out of a result, and its name out of each resource's metadata.
+func withoutFence(result preview.Result) preview.Result {
+	result.Manifests = slices.DeleteFunc(slices.Clone(result.Manifests), func(text string) bool { return strings.Contains(text, preview.FenceName) })
+	return result
+}
+
+// withoutNamespace takes the preview's Namespace and its fence out of a result, and that name out of each resource's metadata.
 func withoutNamespace(t *testing.T, result preview.Result) preview.Result {
 	t.Helper()
 	var left preview.Result
-	for _, object := range manifesttest.Parse(t, strings.Join(result.Manifests, and)) {
+	for _, object := range manifesttest.Parse(t, strings.Join(withoutFence(result).Manifests, and)) {
 		id := manifest.Identify(object)
 		if id.Namespace == "pr-7" {
 			delete(manifest.Map(object, "metadata"), "namespace")

@@ -9,14 +9,15 @@ func TestReachesProduction(t *testing.T) {
 	tell(t, "reaches-production", []story{
 		{name: "an address", production: with("API: 'http://api.shop.svc'"), want: list{"api.shop.svc | List shop in the parameter detachFrom"}},
 		{name: "an address that moved", production: with("API: 'http://api.shop.svc'"), parameters: detach},
-		{name: "an address that could not move", production: with("A: search.shop.svc"), parameters: detach, alone: true, want: list{"search.shop.svc | add that Service"}},
+		{name: "an address that could not move", production: with("A: search.shop.svc"), parameters: detach + ", {name: allow, array: [namespace/shop]}", alone: true, want: list{"search.shop.svc | add that Service"}},
+		{name: "one that is cut", production: with("A: search.shop.svc"), parameters: detach},
 		{name: "two spellings", production: with("A: api.shop.svc, B: 'api.shop:80'"), want: list{"api.shop.svc"}},
 		{name: "a database", production: with("A: 'nats://api.shop.svc:4222'"), want: list{"api.shop.svc"}, never: list{"production-address"}},
 		{name: "a database, with no svc", production: with("A: 'nats://api.shop:4222'"), want: list{"api.shop"}, never: list{"production-address"}},
 		{name: "one pod of a database", production: with("A: 'nats://api-0.api.shop:4222'"), want: list{"api-0.api.shop"}, never: list{"production-address"}},
 		{
 			name: "a database in a namespace that is no domain", production: with("A: 'nats://nats.pubsub:4222'"),
-			parameters: own + ", {name: detachFrom, array: [shop, pubsub]}", want: list{"nats.pubsub"}, never: list{"production-address"},
+			parameters: own + ", {name: detachFrom, array: [shop, pubsub]}, {name: allow, array: [nats.pubsub]}", want: list{"nats.pubsub"}, never: list{"production-address"},
 		},
 		{name: "a queue's name", production: with("TOPIC: api.shop")},
 		{name: "a public name", production: with("PARTNER: 'https://acme.shop'")},

@@ -34,7 +34,7 @@ func TestABaselineMustNotBeProduction(t *testing.T) {
 		{name: "staging", production: shop, parameters: detach + onStaging + onlyWeb},
 		{name: "previews of staging's overlay", production: shop, parameters: own + `, {name: detachFrom, array: [shop, staging]}` + onStaging + onlyWeb},
 		{
-			name: "an address that only did not write", parameters: detach + onStaging + onlyWeb,
+			name: "an address that only did not write", parameters: detach + onStaging + onlyWeb + ", {name: allow, array: [namespace/shop]}",
 			production: webCallsCart(`{name: c, args: ["cart-0.cart", "http://ledger.shop.svc"]}`), want: list{"ledger.shop.svc"},
 		},
 	})
@@ -86,11 +86,12 @@ func TestPoliciesThatKeepAPreviewFromTheBaseline(t *testing.T) {
 		return webCallsCart(callsCart, denyEgress,
 			`{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: web}, spec: {podSelector: {matchLabels: {app: web}}, egress: [`+rule+`]}}`)
 	}
-	const sparse = detach + onStaging + onlyWeb
+	const sparse = own + onStaging + onlyWeb
 	blocked := list{"Deployment/web | call Deployment/cart in the baseline staging"}
 	tell(t, "baseline-blocked", []story{
 		{name: "no policy", production: webCallsCart(callsCart), parameters: sparse},
 		{name: "no egress", production: webCallsCart(callsCart, denyEgress), parameters: sparse, want: blocked},
+		{name: "the fence admits it", production: webCallsCart(callsCart, denyEgress), parameters: detach + onStaging + onlyWeb},
 		{name: "no call", production: webCallsCart("{name: c}", denyEgress), parameters: sparse},
 		{name: "everything runs", production: webCallsCart(callsCart, denyEgress), parameters: detach + onStaging},
 		{name: "its own namespace", production: allowing(`{to: [{podSelector: {matchLabels: {app: cart}}}]}`), parameters: sparse, want: blocked},

@@ -70,6 +70,13 @@ func addressClaims(object manifest.Object) []claim {
 			claims = append(claims, next)
 		}
 	}
+	for _, container := range manifest.Containers(object) {
+		for _, field := range manifest.Find(container, "ports.*.hostPort") {
+			if what := fmt.Sprint("the host port ", field.Value); runs(object) && fmt.Sprint(field.Value) != "0" {
+				claims = append(claims, claim{key: nodePortKey + what, what: what, subject: subjectOf(object), remedy: detachRemedy})
+			}
+		}
+	}
 	return claims
 }
 

@@ -79,17 +79,17 @@ func TestProductionsAddressWithItsCredential(t *testing.T) {
 			name: "another password in the Secret", production: list{reader, configMap(database), dbSecret("DB_PASSWORD: " + password)},
 			previews: list{reader, configMap(database), dbSecret("DB_PASSWORD: other")},
 		},
-		{name: "a password for something else", production: list{reader, configMap(database), dbSecret("REDIS_PASSWORD: " + password)}},
+		{name: "a password for something else", production: list{reader, configMap(database), dbSecret("REDIS_PASSWORD: " + password)}, want: list{"Secret/db | in REDIS_PASSWORD"}},
 		{name: "a password in a ConfigMap", production: list{configMap(database + ", DB_PASSWORD: " + password)}, want: list{"db.example.test"}},
 		{
 			name: "a password in a variable", want: list{"db.example.test"},
 			production: list{variables("{name: DB_HOST, value: db.example.test}, {name: DB_PASSWORD, value: " + password + "}")},
 		},
-		{name: "a key in a ConfigMap", production: list{configMap(posthog + ", POSTHOG_API_KEY: phc_public")}},
-		{name: "a key in a variable", production: list{variables(posthogHost + "{name: POSTHOG_API_KEY, value: phc_public}")}},
+		{name: "a key in a ConfigMap", production: list{configMap(posthog + ", POSTHOG_PUBLIC_KEY: phc_public, SORT_KEY: price")}},
+		{name: "a key in a variable", production: list{variables(posthogHost + "{name: POSTHOG_API_KEY, value: " + password + "}")}, want: list{"posthog.example.test"}},
 		{name: "a key in a Secret", production: list{reader, configMap(posthog), dbSecret("POSTHOG_API_KEY: " + password)}, want: list{"posthog.example.test"}},
 		{
-			name: "a key from a Secret, under another name", want: list{"posthog.example.test | POSTHOG_API_KEY of Deployment/web"},
+			name: "a key from a Secret, under another name", want: list{"posthog.example.test | value of Secret/db"},
 			production: list{variables(posthogHost + "{name: POSTHOG_API_KEY, valueFrom: {secretKeyRef: {name: db, key: value}}}"), dbSecret("value: " + password)},
 		},
 		{

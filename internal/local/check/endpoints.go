@@ -27,8 +27,10 @@ func (e namedEndpoint) server() string {
 func endpointsOf(object manifest.Object) []namedEndpoint {
 	var endpoints []namedEndpoint
 	for _, setting := range address.Settings(object) {
-		for _, endpoint := range address.Endpoints(setting) {
-			endpoints = append(endpoints, namedEndpoint{endpoint, setting.Key})
+		for endpoint := range address.Endpoints(setting) {
+			if endpoint.IsData || endpoint.IsAPI {
+				endpoints = append(endpoints, namedEndpoint{endpoint, setting.Key})
+			}
 		}
 	}
 	return endpoints
@@ -108,97 +110,4 @@ func sharedEndpoints(c *checker, s *side) []problem {
 		}
 	}
 	return problems
-}
-
-// openedEndpoints finds production's addresses for which the preview has production's credential too.
-func openedEndpoints(c *checker, s *side) []problem {
-	theirs := map[string]bool{}
-	for _, object := range c.production.Objects {
-		for _, credential := range credentialsOf(c.production, object) {
-			theirs[credential.Value] = true
-		}
-	}
-	var problems []problem
-	for _, shared := range c.endpointsInCommon(s) {
-		if where := shared.credentialIn(s, theirs); where != "" {
-			problems = append(problems, problem{
-				subject: shared.Host, near: "plugin", remedy: "Give previews their own address and credential, with the parameter patches or a component.",
-				message: fmt.Sprintf("%s has production's address %s in %s, and production's credential for it is in %s", subjectOf(shared.owner), shared.Host, shared.setting, where),
-			})
-		}
-	}
-	return problems
-}
-
-// credentialIn says where the preview has one of production's credentials for the address, or returns "".
-func (e sharedEndpoint) credentialIn(s *side, productions map[string]bool) string {
-	if e.Password != "" {
-		isSame := func(theirs namedEndpoint) bool { return theirs.Password == e.Password }
-		if slices.ContainsFunc(e.theirs, isSame) {
-			return "the same value"
-		}
-		return ""
-	}
-	for _, neighbour := range readTogether(s, e.owner) {
-		for _, credential := range credentialsOf(s, neighbour) {
-			if productions[credential.Value] && address.Opens(credential.Key, e.Endpoint) {
-				return credential.Key + " of " + subjectOf(neighbour)
-			}
-		}
-	}
-	return ""
-}
-
-// credentialsOf lists a resource's credentials. Outside a Secret only passwords count: a key there may be a public one.
-func credentialsOf(s *side, object manifest.Object) []address.Setting {
-	isSecret := manifest.Identify(object).Is("", "Secret")
-	var credentials []address.Setting
-	for _, setting := range address.Settings(object) {
-		for _, credential := range address.Credentials(setting) {
-			if isSecret || address.IsPassword(credential.Key) {
-				credentials = append(credentials, credential)
-			}
-		}
-	}
-	for _, setting := range variablesFromSecrets(s, object) {
-		credentials = append(credentials, address.Credentials(setting)...)
-	}
-	return credentials
-}
-
-// variablesFromSecrets lists what containers read from a Secret under a name of their own.
-func variablesFromSecrets(s *side, workload manifest.Object) []address.Setting {
-	var settings []address.Setting
-	for _, container := range manifest.Containers(workload) {
-		for _, variable := range manifest.Maps(container, "env.*") {
-			source := manifest.Map(variable, "valueFrom", "secretKeyRef")
-			for _, secret := range s.providers.Of("Secret", manifest.Text(source, "name")) {
-				for _, entry := range address.Settings(secret) {
-					if entry.Key == manifest.Text(source, "key") {
-						settings = append(settings, address.Setting{Key: manifest.Text(variable, "name"), Value: entry.Value})
-					}
-				}
-			}
-		}
-	}
-	return settings
-}
-
-// readTogether returns a resource with the workloads that read it, and all that those read.
-func readTogether(s *side, object manifest.Object) []manifest.Object {
-	together, id := []manifest.Object{object}, manifest.Identify(object)
-	isIt := func(other manifest.Object) bool { return manifest.Identify(other) == id }
-	for _, workload := range s.Objects {
-		group := []manifest.Object{workload}
-		for _, reference := range manifest.References(workload) {
-			if reference.Kind == "Secret" || reference.Kind == "ConfigMap" {
-				group = append(group, s.providers.Of(reference.Kind, reference.Name)...)
-			}
-		}
-		// Any pod can reach an ExternalName.
-		if slices.ContainsFunc(group, isIt) || id.Is("", "Service") {
-			together = append(together, group...)
-		}
-	}
-	return together
 }

@@ -138,7 +138,10 @@ func hasEntry(s *side) bool {
 
 // noEntry is silent about what never had an entry, such as a queue's worker.
 func noEntry(c *checker, s *side) []problem {
-	isContent := func(object manifest.Object) bool { return !manifest.Identify(object).Is("", "Namespace") }
+	isContent := func(object manifest.Object) bool {
+		id := manifest.Identify(object)
+		return !id.Is("", "Namespace") && id.Name != preview.FenceName
+	}
 	if len(s.cuts) > 0 && !slices.ContainsFunc(s.Objects, isContent) {
 		return []problem{{
 			subject: c.set.Subject(), near: "plugin", message: "the parameters dropped every resource, so a preview is an empty namespace",

@@ -94,24 +94,17 @@ func reachedAddresses(c *checker, s *side, object manifest.Object) []reachedAddr
 			case !isAddress:
 				// In production's own namespace, the name alone is enough.
 				service = address.Service{Name: m.Name, Namespace: id.Namespace}
-				isAddress = !slices.ContainsFunc(kind.Needs, func(need manifest.Need) bool { return path.Is(need.At) }) && isKnown() && address.IsUsedAsHost(m, field())
+				isAddress = !slices.ContainsFunc(kind.Needs, func(need manifest.Need) bool { return path.Is(need.At) }) && isKnown() && address.Read(m).IsUsedAsHost(field())
 			case service.Domain == "" && manifest.IsPublicName(m.Name):
 				// A namespace may be called shop or dev, as a top-level domain is.
 				isAddress = isKnown()
 			}
-			if isAddress && !isOnlyListed(m, field) && c.isProductions(s, service.Name, service.Namespace) {
+			if isAddress && !address.Read(m).IsOnlyListed(field()) && c.isProductions(s, service.Name, service.Namespace) {
 				found = append(found, reachedAddress{service, strings.ToLower(m.Name)})
 			}
 		}
 	})
 	return found
-}
-
-// isOnlyListed is true in a comment, and in a list of names that a program accepts or does not proxy.
-func isOnlyListed(m hostname.Match, field func() string) bool {
-	line := strings.TrimSpace(m.Before[strings.LastIndexByte(m.Before, '\n')+1:])
-	words := address.Words(field())
-	return strings.HasPrefix(line, "#") || slices.Contains(words, "allowed") || slices.Contains(words, "no") && slices.Contains(words, "proxy")
 }
 
 // reachedHosts finds an API address that leads to production through its route.

@@ -66,7 +66,7 @@ func TestRoutesThatTakeProductionsRequests(t *testing.T) {
 		{name: "no host", production: list{site("")}, want: list{"Ingress/web | names no single host"}, never: list{"shared-host"}},
 		{name: "no host, on a load balancer of its own", production: list{ingress("web", "ingressClassName: gce, rules: ["+rule("", "web")+"]")}},
 		{name: "no host, on AWS", production: list{ingress("web", onAWS)}},
-		{name: "no host, in a group on AWS", production: list{ingress(annotated("web", "alb.ingress.kubernetes.io/group.name: shop"), onAWS)}, want: list{"Ingress/web"}},
+		{name: "no host, in a group on AWS", production: list{ingress(annotated("web", "alb.ingress.kubernetes.io/group.name: shop"), onAWS)}, want: list{"Ingress/web", "shop | the fixed address shop"}},
 		{name: "no host, on a shared Gateway", production: list{httpRoute("")}, want: list{"HTTPRoute/web"}},
 		{name: "no host, on its own Gateway", production: ownGateway},
 		{name: "a pattern", production: traefik("{match: 'HostRegexp(`.+`)'}"), want: list{"IngressRoute/web"}},

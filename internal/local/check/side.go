@@ -27,8 +27,9 @@ type side struct {
 	// workloads has those with pod templates, by namespace.
 	workloads map[string][]manifest.Object
 	// Several rules ask for these. Endpoints has a list for each of the objects.
-	claims    func() []claim
-	endpoints func() [][]namedEndpoint
+	claims      func() []claim
+	endpoints   func() [][]namedEndpoint
+	credentials func() map[manifest.ID][]heldCredential
 	// siblings are the other Applications of its pull request, in its cluster.
 	siblings []*side
 }
@@ -52,6 +53,7 @@ func newSide(given Preview, schemas *schema.Table) *side {
 	}
 	s.claims = sync.OnceValue(func() []claim { return claimsOf(s) })
 	s.endpoints = sync.OnceValue(func() [][]namedEndpoint { return endpointsOfEach(s.Objects) })
+	s.credentials = sync.OnceValue(func() map[manifest.ID][]heldCredential { return credentialsOfEach(s) })
 	s.routes = routesOf(s)
 	return s
 }

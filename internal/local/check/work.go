@@ -50,7 +50,7 @@ func droppedHooks(_ *checker, s *side) []problem {
 			problems = append(problems, problem{
 				subject: subjectOf(cut.Object), near: cut.Parameter,
 				message: fmt.Sprintf("the parameter %s dropped the hook %s; if it migrates or seeds a database, the preview's own may need it", cut.Parameter, subjectOf(cut.Object)),
-				remedy:  "If it touches only what is in the preview, list it in the parameter keep.",
+				remedy:  "If it touches only what is in the preview, add to the parameter keep: - " + s.keepEntry(cut.Object),
 			})
 		}
 	}

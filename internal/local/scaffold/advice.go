@@ -46,6 +46,10 @@ func cutLines(sample check.Preview) []string {
 	names := map[string][]string{}
 	for _, result := range sample.Results {
 		for _, cut := range result.Cuts {
+			// The findings have each address, with its entry for allow.
+			if cut.Address.Host != "" {
+				continue
+			}
 			change := string(cut.Change)
 			id := manifest.Identify(cut.Object)
 			if names[change] == nil {

@@ -61,6 +61,8 @@ type Previews struct {
 
 	// Allow sets the fields below.
 	Kinds []manifest.ID
+	// CutAddresses has an entry of allow for each address that a preview cannot reach.
+	CutAddresses []string
 	// Link is a template for the preview's first URL, or "".
 	Link string
 }
@@ -107,6 +109,7 @@ func common(first, second []manifest.Object, list func(manifest.Object) []string
 func (p *Previews) Allow(objects []manifest.Object, number int) {
 	// Argo CD's UI shows only the kinds that the project allows, also where a controller made the resource.
 	p.Kinds = []manifest.ID{{APIVersion: "v1", Kind: "Pod"}, {APIVersion: "apps/v1", Kind: "ReplicaSet"}, {APIVersion: "batch/v1", Kind: "Job"}}
+	p.Kinds = append(p.Kinds, manifest.ID{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"})
 	schemas := schema.Builtin().WithDefinitions(objects)
 	for _, object := range objects {
 		id := manifest.Identify(object)
@@ -120,6 +123,19 @@ func (p *Previews) Allow(objects []manifest.Object, number int) {
 	if address := link(objects); number > 0 && strings.Contains(address, strconv.Itoa(number)) {
 		p.Link = strings.ReplaceAll(address, strconv.Itoa(number), "{{.number}}")
 	}
+}
+
+// ListCutAddresses has the file show what allow could open. Production's own Services are not offered.
+func (p *Previews) ListCutAddresses(sample check.Preview) {
+	for _, result := range sample.Results {
+		for _, cut := range result.Cuts {
+			if cut.Address.Allow != "" && !slices.Contains(p.DetachFrom, cut.Address.Namespace) {
+				p.CutAddresses = append(p.CutAddresses, check.AllowItem(cut.Address.Allow))
+			}
+		}
+	}
+	slices.Sort(p.CutAddresses)
+	p.CutAddresses = slices.Compact(p.CutAddresses)
 }
 
 // link returns the URL of a preview's main host, which is likely its shortest, or "".

@@ -204,7 +204,7 @@ func cutsOf(p check.Preview) []Cut {
 	cuts := []Cut{}
 	for _, result := range p.Results {
 		for _, cut := range result.Cuts {
-			cuts = append(cuts, Cut{cut.Parameter, manifest.Identify(cut.Object).String(), string(cut.Change)})
+			cuts = append(cuts, Cut{cut.Parameter, manifest.Identify(cut.Object).String(), cut.Text()})
 		}
 	}
 	return cuts

@@ -1,12 +1,14 @@
 package summary_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/summary"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -112,22 +114,30 @@ func TestURLs(t *testing.T) {
 }
 
 func TestEachRouteKindHasACase(t *testing.T) {
-	table, err := os.ReadFile("../../manifest/kinds.go")
-	if err != nil {
+	text, err := os.ReadFile("../../manifest/kinds.yaml")
+	var table map[string]map[string]struct{ Role manifest.Role }
+	if err := errors.Join(err, yaml.Unmarshal(text, &table)); err != nil {
 		t.Fatal(err)
 	}
-	routes := 0
-	for _, key := range regexp.MustCompile(`"([a-z0-9.-]+)/(\w+)"`).FindAllStringSubmatch(string(table), -1) {
-		if manifest.KindOf(manifest.ID{APIVersion: key[1] + "/v1", Kind: key[2]}).Role != manifest.Route {
-			continue
-		}
-		routes++
-		if !slices.ContainsFunc(routeCases(), func(row routeCase) bool { return row.kind == key[1]+"/"+key[2] && row.want != "" }) {
-			t.Errorf("no case gives a URL of %s; teach entrancesOf the kind, and add one", key[0])
+	var routes []string
+	for groups, kinds := range table {
+		for names, kind := range kinds {
+			for group := range strings.FieldsSeq(groups) {
+				for name := range strings.FieldsSeq(names) {
+					if kind.Role == manifest.Route {
+						routes = append(routes, group+"/"+name)
+					}
+				}
+			}
 		}
 	}
-	if routes == 0 {
-		t.Error("kinds.go has no routes")
+	for _, route := range routes {
+		if !slices.ContainsFunc(routeCases(), func(row routeCase) bool { return row.kind == route && row.want != "" }) {
+			t.Errorf("no case gives a URL of %s; teach entrancesOf the kind, and add one", route)
+		}
+	}
+	if len(routes) == 0 {
+		t.Error("kinds.yaml has no routes")
 	}
 }
 

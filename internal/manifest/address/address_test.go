@@ -88,8 +88,10 @@ func TestEndpointsAreDatabasesQueuesAndAPIs(t *testing.T) {
 		{"app.conf", "# url = postgres://db.example.com\nport = 80", ""},
 	} {
 		var found []string
-		for _, endpoint := range address.Endpoints(address.Setting{Key: c.key, Value: c.value}) {
-			found = append(found, describe(endpoint))
+		for endpoint := range address.Endpoints(address.Setting{Key: c.key, Value: c.value}) {
+			if endpoint.IsData || endpoint.IsAPI {
+				found = append(found, describe(endpoint))
+			}
 		}
 		if got := strings.Join(found, ", "); got != c.want {
 			t.Errorf("%s=%q: got %q, want %q", c.key, c.value, got, c.want)
@@ -106,7 +108,7 @@ func TestACredentialIsARealValueUnderAKeyThatSaysSo(t *testing.T) {
 		{"PASSWORD_FILE", "pw.txt", ""},
 	} {
 		var found []string
-		for _, credential := range address.Credentials(address.Setting{Key: c.key, Value: c.value}) {
+		for _, credential := range address.Credentials(address.Setting{Key: c.key, Value: c.value}, true) {
 			found = append(found, credential.Value)
 		}
 		if got := strings.Join(found, " "); got != c.want {
@@ -118,15 +120,15 @@ func TestACredentialIsARealValueUnderAKeyThatSaysSo(t *testing.T) {
 func TestACredentialOpensWhatItIsNamedFor(t *testing.T) {
 	database := address.Endpoint{Key: "DATABASE_HOST", Host: "one.example.com", IsData: true}
 	payments := address.Endpoint{Key: "API_URL", Host: "api.stripe.example"}
-	for key, want := range map[string][]address.Endpoint{
-		"PGPASSWORD":     {database},
-		"PASSWORD":       {database},
-		"STRIPE_KEY":     {payments},
+	for key, want := range map[string][]string{
+		"PGPASSWORD":     {database.Host},
+		"PASSWORD":       {database.Host},
+		"STRIPE_KEY":     {payments.Host},
 		"REDIS_PASSWORD": nil,
 		"SESSION_SECRET": nil,
 	} {
 		for _, endpoint := range []address.Endpoint{database, payments} {
-			if got := address.Opens(key, endpoint); got != slices.Contains(want, endpoint) {
+			if got := address.Opens(key, endpoint); got != slices.Contains(want, endpoint.Host) {
 				t.Errorf("%s for %s: got %v", key, endpoint.Host, got)
 			}
 		}
@@ -141,7 +143,11 @@ func TestSettingsGoByTheNameThatAProgramKnows(t *testing.T) {
 		"{apiVersion: v1, kind: Secret, data: {A: YQ==}}":                                                  "[{A a false}]",
 		"{apiVersion: v1, kind: Service, spec: {externalName: db.example.com}}":                            "[{host db.example.com true}]",
 	} {
-		if got := fmt.Sprint(address.Settings(manifesttest.Parse(t, resource)[0])); got != want {
+		var found []string
+		for _, setting := range address.Settings(manifesttest.Parse(t, resource)[0]) {
+			found = append(found, fmt.Sprintf("{%s %s %v}", setting.Key, setting.Value, setting.IsAddress))
+		}
+		if got := fmt.Sprint(found); got != want {
 			t.Errorf("%s: got %s, want %s", resource, got, want)
 		}
 	}

@@ -33,12 +33,12 @@ func ParseService(m hostname.Match, namespaces []string, field func() string) (S
 
 // IsAddress reports whether the name that SplitService has read is used as an address.
 func (s Service) IsAddress(m hostname.Match, field func() string) bool {
-	return s.Domain != "" || IsUsedAsHost(m, field())
+	return s.Domain != "" || Read(m).IsUsedAsHost(field())
 }
 
 // SplitService returns the zero Service for a name that has not the form of one.
 func SplitService(name string) Service {
-	if !strings.Contains(name, ".") {
+	if !strings.Contains(name, ".") || strings.HasSuffix(name, CutSuffix) {
 		return Service{}
 	}
 	name = strings.ToLower(name)
@@ -71,4 +71,12 @@ func cutLastLabel(name string) (front, label string) {
 // HasUsualDomain is false for an address that goes on after svc with anything but cluster.local. It may be a public name.
 func (s Service) HasUsualDomain() bool {
 	return s.Domain == "" || s.Domain == "svc" || s.Domain == "svc.cluster.local"
+}
+
+// ServiceOf reads a host that stands alone, with nothing around it to go by. It returns the zero Service for an outside one.
+func ServiceOf(host string) Service {
+	if isOutsideName(host) || strings.Trim(host, digits+".") == "" {
+		return Service{}
+	}
+	return SplitService(host)
 }

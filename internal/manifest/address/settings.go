@@ -1,8 +1,7 @@
 package address
 
 import (
-	"regexp"
-	"slices"
+	"fmt"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -13,108 +12,99 @@ type Setting struct {
 	Key, Value string
 	// IsAddress is true where the field can hold nothing but an address.
 	IsAddress bool
+	// Around has the names of what it stands in, such as the keys above it or its Secret's name. ReadAs has those of the
+	// variables that get it. Port is the one that is set beside it, as DB_PORT is beside DB_HOST. Each may be "".
+	Around, ReadAs, Port string
 }
 
-var (
-	word           = regexp.MustCompile(`[A-Z]?[a-z][a-z0-9]*|[A-Z][A-Z0-9]*`)
-	credentialLine = regexp.MustCompile(`(?im)([\w.-]*(?:pass|pwd|secret|token|key)[\w.-]*)["']?[ \t]*[:=][ \t]*["']?([^\s"';&,]+)`)
-)
+func (s Setting) isFile() bool { return strings.Contains(strings.TrimSpace(s.Value), "\n") }
+
+const addressFields manifest.Patterns = "spec.externalName subsets.*.addresses.*.ip endpoints.*.addresses.* spec.externalClusters.*.connectionParameters.host"
 
 // Settings lists a resource's variables, arguments and data, and the fields that say where a Service, an autoscaler
 // or a database's replica connects.
 func Settings(object manifest.Object) []Setting {
 	var settings []Setting
-	add := func(value manifest.Object, patterns manifest.Patterns, isAddress bool) {
-		encoded := manifest.KindOf(manifest.Identify(value)).Base64
-		for _, field := range manifest.Find(value, patterns) {
+	add := func(root manifest.Object, patterns manifest.Patterns) {
+		encoded := manifest.KindOf(manifest.Identify(root)).Base64
+		for _, field := range manifest.Find(root, patterns) {
 			text := manifest.Text(field.Value)
 			if field.Path.Is(encoded) {
 				text = manifest.DecodeData(text)
 			}
 			if text != "" {
-				settings = append(settings, Setting{FieldName(value, field.Path), strings.TrimSpace(text), isAddress})
+				settings = append(settings, SettingAt(object, root, field.Path, strings.TrimSpace(text)))
 			}
 		}
 	}
 	for _, container := range manifest.Containers(object) {
-		add(container, "env.*.value command.* args.*", false)
+		add(container, "env.*.value command.* args.*")
 	}
-	add(object, "data.* stringData.* spec.triggers.*.metadata.*", false)
-	add(object, "spec.externalName subsets.*.addresses.*.ip endpoints.*.addresses.* spec.externalClusters.*.connectionParameters.host", true)
-	for i := range settings {
-		if settings[i].IsAddress {
-			settings[i].Key = "host"
-		}
-	}
+	add(object, "data.* stringData.* spec.triggers.*.metadata.* "+addressFields)
 	return settings
 }
 
-// Words splits a name such as DB_HOST or dbHost into words in lower case.
-func Words(name string) []string {
-	words := word.FindAllString(name, -1)
-	for i := range words {
-		words[i] = strings.ToLower(words[i])
+// SettingAt describes one text of a resource. The path leads to it from root, which is the resource or any collection
+// in it that is at least three levels above the text.
+func SettingAt(object manifest.Object, root any, path manifest.Path, text string) Setting {
+	s := Setting{Key: FieldName(root, path), Value: text, IsAddress: path.Is(addressFields)}
+	above := path[:len(path)-1]
+	switch name := manifest.Identify(object).Name; {
+	case s.IsAddress:
+		s.Key, s.Around = "host", lastPart(name)
+		for _, port := range manifest.Find(object, "spec.ports.*.port") {
+			s.Port = leadingPort(fmt.Sprint(port.Value))
+		}
+	case path.Is("data.* stringData.*"):
+		s.Around = lastPart(name)
+		if s.Port = portIn(manifest.At(root, above), s.Key); s.Port == "" {
+			s.Port = leadingPort(manifest.DecodeData(manifest.Text(manifest.At(root, above), portKeyOf(s.Key))))
+		}
+	case path.Last() == "value" && len(path) > 2:
+		s.Port = portVariable(root, above, s.Key)
+	case path.Is("**.command.* **.args.*"):
+		arguments := manifest.List(manifest.At(root, above))
+		s.Around, s.Port = lastPart(manifest.Text(arguments[0])), portArgument(arguments, path)
+	default:
+		for _, key := range above[max(0, len(above)-2):] {
+			s.Around += " " + lastPart(key)
+		}
+		s.Port = portIn(manifest.At(root, above), s.Key)
 	}
-	return words
+	return s
 }
 
-// Credentials returns the passwords, tokens and keys in a setting, which may be a whole file.
-func Credentials(setting Setting) []Setting {
-	var found []Setting
-	if !strings.Contains(setting.Value, "\n") && isCredentialKey(setting.Key) {
-		found = append(found, setting)
+func portIn(mapping any, hostKey string) string {
+	if port := manifest.Get(mapping, portKeyOf(hostKey)); port != nil && manifest.Map(port) == nil && manifest.List(port) == nil {
+		return leadingPort(fmt.Sprint(port))
 	}
-	for _, match := range credentialLine.FindAllStringSubmatch(setting.Value, -1) {
-		if isCredentialKey(match[1]) {
-			found = append(found, Setting{Key: match[1], Value: match[2]})
+	return ""
+}
+
+// nearby returns the items around one of a list. To look at all of a long list for each would take quadratic time.
+func nearby(list []any, key string) []any {
+	const reach = 16
+	index, _ := indexOf(key)
+	return list[min(len(list), max(0, index-reach)):min(len(list), index+reach)]
+}
+
+func portVariable(root any, variable manifest.Path, hostKey string) string {
+	wanted := portKeyOf(hostKey)
+	for _, other := range nearby(manifest.List(manifest.At(root, variable[:len(variable)-1])), variable.Last()) {
+		if wanted != "" && manifest.Text(other, "name") == wanted {
+			return leadingPort(manifest.Text(other, "value"))
 		}
 	}
-	return slices.DeleteFunc(found, func(credential Setting) bool { return !isRealValue(credential.Value) })
+	return ""
 }
 
-const passwordWords = "password pass passwd pwd pgpassword"
-
-// IsPassword is true for a key such as DB_PASSWORD. A key or a token may be a public one; a password never is.
-func IsPassword(key string) bool { return hasAny(Words(key), passwordWords) }
-
-func isCredentialKey(key string) bool {
-	words := Words(key)
-	return len(words) > 0 && hasAny(words[len(words)-1:], passwordWords+" secret token key apikey")
-}
-
-// isRealValue is false for what only refers to a value: $(NAME), {{ name }}, <path>, a file, or text that SOPS encrypted.
-func isRealValue(text string) bool {
-	return text != "" && text != "true" && text != "false" && !strings.ContainsAny(text[:1], "${<%/") && !strings.HasPrefix(text, "ENC[")
-}
-
-// Opens guesses by their names whether a credential is for an endpoint, as DB_PASSWORD is for DATABASE_HOST.
-func Opens(credentialKey string, endpoint Endpoint) bool {
-	its, mine := topics(credentialKey), topics(endpoint.Key+" "+endpoint.Scheme)
-	if len(its) > 0 {
-		ofHost := topics(endpoint.Host)
-		return slices.ContainsFunc(its, func(topic string) bool { return slices.Contains(mine, topic) || slices.Contains(ofHost, topic) })
-	}
-	if IsPassword(credentialKey) {
-		return endpoint.IsData
-	}
-	return !endpoint.IsData && len(mine) == 0 && hasAny(Words(credentialKey), "api apikey token")
-}
-
-// topics are the words of a name that say what it is for. All SQL databases are one topic.
-func topics(name string) []string {
-	const (
-		general = passwordWords + " secret token key apikey access auth client user root admin app spring api base external " +
-			"host hostname server addr address endpoint url uri dsn connection string http https tcp com net org"
-		sql = "db database datasource sql pg pghost pgpassword postgres postgresql mysql mariadb jdbc"
-	)
-	var found []string
-	for _, next := range Words(name) {
-		switch one := []string{next}; {
-		case hasAny(one, sql):
-			found = append(found, "db")
-		case !hasAny(one, general):
-			found = append(found, next)
+func portArgument(arguments []any, path manifest.Path) string {
+	previous := ""
+	for _, argument := range nearby(arguments, path.Last()) {
+		if previous == "-p" || previous == "-P" || previous == "--port" {
+			return leadingPort(manifest.Text(argument))
 		}
+		previous = manifest.Text(argument)
 	}
-	return found
+	return ""
 }

@@ -42,7 +42,7 @@ func (g *Graph) called(found hostname.Match, namespace, field string) (to int, i
 	}
 	for service := range address.Readings(found.Name, namespace) {
 		if to, known := g.find(name{"Service", service.Namespace, service.Name}); known {
-			return to, service.IsCalled(found, field)
+			return to, service.IsCalled(address.Read(found), field)
 		}
 	}
 	return 0, false

@@ -64,3 +64,8 @@ func (g *Graph) Callees(workload int) []int {
 func (g *Graph) UsedBy(users []int) map[int]bool {
 	return g.reach(users, func(at int) []int { return g.nodes[at].uses })
 }
+
+// CalledBy finds all that the callers' requests may come to, directly or through others, and the callers themselves.
+func (g *Graph) CalledBy(callers []int) map[int]bool {
+	return g.reach(callers, func(at int) []int { return g.nodes[at].sendsTo })
+}

@@ -11,7 +11,7 @@ import (
 
 var (
 	// An @ after this ends a URL's or a connection string's credentials, and not a mailbox.
-	credentials = regexp.MustCompile(`(://[^\s/?#@]*|(^|[\s"'=])[\w.-]+:[^\s/?#@]+)@$`)
+	credentials = regexp.MustCompile(`(:(//|\\/\\/)[^\s/?#@]*|(^|[\s"'=])[\w.-]+:[^\s/?#@]+)@$`)
 	mailto      = regexp.MustCompile(`(?i)mailto:[^\s@]*@$`)
 	imageTag    = regexp.MustCompile(`^(:\w[\w.-]*|(:\w[\w.-]*)?@sha256:\w+)($|[\s"',])`)
 )
@@ -48,12 +48,22 @@ func isSomethingElse(before, after string) bool {
 	switch {
 	case strings.HasPrefix(after, "@"), strings.HasSuffix(before, "%40"), strings.HasSuffix(before, "docker://"):
 		return true
+	case strings.HasSuffix(before, "@") && startsWithPort(after):
+		// Kafka's 0@kafka:9093 is no mailbox.
+		return false
 	case strings.HasSuffix(before, "@"):
 		// Neither pattern reaches back past white space or another @.
 		before = before[max(0, strings.LastIndexAny(before[:len(before)-1], "@ \t\r\n")):]
 		return !credentials.MatchString(before) || mailto.MatchString(before)
 	}
 	return !strings.HasSuffix(before, "//") && continuesAnImage(after)
+}
+
+// startsWithPort is false for git@host:42/repository.git, which names an owner.
+func startsWithPort(after string) bool {
+	rest := strings.TrimLeft(strings.TrimPrefix(after, ":"), "0123456789")
+	path, _, _ := strings.Cut(rest, " ")
+	return len(rest) < len(after)-1 && after[0] == ':' && (rest == "" || !inLabel(rest[0])) && !strings.Contains(path, ".git")
 }
 
 // continuesAnImage is true for a path with a tag or a digest, perhaps after a port.

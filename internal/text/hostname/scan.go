@@ -14,7 +14,8 @@ type Match struct {
 	Name string
 	// Before and After are the text around it, cut short.
 	Before, After string
-	start         int
+	// Start is its offset in the text.
+	Start int
 }
 
 // Names finds each run of labels. What stands before one in \n, %2F or a shell's :- is no part of it.
@@ -32,7 +33,7 @@ func Names(text string) iter.Seq[Match] {
 			}
 			before := text[max(0, at-contextLength):at]
 			after := text[end:min(len(text), end+contextLength)]
-			found := Match{Name: text[at:end], Before: before, After: after, start: at}
+			found := Match{Name: text[at:end], Before: before, After: after, Start: at}
 			if !yield(found) {
 				return
 			}
@@ -54,15 +55,15 @@ func ReplaceEachWithRest(ctx context.Context, text string, change func(Match) (r
 		if ctx.Err() != nil {
 			return text
 		}
-		if found.start < last {
+		if found.Start < last {
 			continue
 		}
 		if replacement, rest := change(found); replacement != found.Name {
 			// Grow doubles the room, where writing alone would copy a large text many times.
 			result.Grow(len(text) - last + len(replacement))
-			result.WriteString(text[last:found.start])
+			result.WriteString(text[last:found.Start])
 			result.WriteString(replacement)
-			last = found.start + len(found.Name) + rest
+			last = found.Start + len(found.Name) + rest
 		}
 	}
 	if last == 0 {

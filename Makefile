@@ -15,7 +15,7 @@ export CGO_ENABLED := 0
 # Tools on PATH win over those that hack/tools.sh installs.
 export PATH := $(PATH):$(TOOLS)/bin
 
-.PHONY: build test lint vulncheck generate e2e image-test tilt-test soak soak-race cover fuzz bench image dist sbom bin/tilt
+.PHONY: build test lint vulncheck generate e2e pods-test image-test tilt-test soak soak-race cover fuzz bench image dist sbom bin/tilt
 
 build:
 	$(GO_BUILD) -o $(BINARY) ./cmd/kustomize-preview
@@ -60,7 +60,12 @@ e2e: build
 	go mod download
 	go test -count=1 -tags tools -run '^TestTool' ./internal/acceptance
 	cd test && go test -count=1 ./stack ./appset
-	cd test && go test -count=1 -timeout 30m -skip '^TestImage|^TestTilt' ./e2e
+	cd test && go test -count=1 -timeout 30m -skip '^TestImage|^TestPods|^TestTilt' ./e2e
+
+pods-test: build
+	hack/tools.sh argocd-v3 redis-server etcd kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet kube-router kustomize
+	hack/tools.sh containerd runc catatonit cni iptables ipset conntrack ip busybox coredns traefik postgres-server
+	cd test && go test -count=1 -timeout 30m -run '^TestPods' -v ./e2e
 
 image-test:
 	hack/tools.sh argocd-v2.12 argocd-v2 argocd-v3 redis-server kustomize helm sshd buildah podman runc catatonit debootstrap

@@ -63,11 +63,15 @@ for tool in "$@"; do
   argocd-image-updater) from_module "$tool" github.com/argoproj-labs/argocd-image-updater@v1.3.0 ;;
   argocd-operator) from_module "$tool" github.com/argoproj-labs/argocd-operator@v0.18.0 ;;
   actionlint) from_conda "$tool" actionlint=1.7.12 ;;
+  coredns) from_conda "$tool" coredns=1.8.4 ;;
+  kube-router) GOBIN=$TOOLS/bin go -C / install github.com/cloudnativelabs/kube-router/v2/cmd/kube-router@v2.1.0 ;;
+  postgres-server) program=postgres from_conda "$tool" postgresql=18.6 ;;
+  traefik) from_conda "$tool" traefik=3.7.1 ;;
   etcd) from_conda "$tool" etcd=3.4.16 ;;
   golangci-lint) from_conda "$tool" golangci-lint=2.12.2 ;;
   helm | helm-v3) program=helm from_conda "$tool" kubernetes-helm=3.19.0 ;;
   helm-v4) program=helm from_conda "$tool" kubernetes-helm=4.2.0 ;;
-  kube-apiserver | kube-controller-manager) from_conda "$tool" kubernetes-server=1.34.3 ;;
+  kube-apiserver | kube-controller-manager | kube-scheduler | kube-proxy | kubelet) from_conda "$tool" kubernetes-server=1.34.3 ;;
   kustomize) from_conda "$tool" kustomize=5.8.1 ;;
   mypy) from_conda "$tool" mypy=1.20.0 types-pyyaml ;;
   protoc) from_conda "$tool" libprotobuf=6.33.5 ;;
@@ -76,7 +80,10 @@ for tool in "$@"; do
   shellcheck) from_conda "$tool" shellcheck=0.11.0 ;;
   syft) from_conda "$tool" syft=1.44.0 ;;
   tilt) from_conda "$tool" tilt=0.36.3 ;;
-  buildah | podman | runc | catatonit | debootstrap) command -v "$tool" >/dev/null || from_debian "$tool" ;;
+  buildah | podman | runc | catatonit | debootstrap | containerd | iptables | ipset | conntrack) command -v "$tool" >/dev/null || from_debian "$tool" ;;
+  busybox) command -v busybox >/dev/null || from_debian busybox-static ;;
+  cni) [[ -x /usr/lib/cni/ptp ]] || from_debian containernetworking-plugins ;;
+  ip) command -v ip >/dev/null || from_debian iproute2 ;;
   envsubst) command -v envsubst >/dev/null || from_debian gettext-base ;;
   sshd)
     [[ -x /usr/sbin/sshd ]] || from_debian openssh-server

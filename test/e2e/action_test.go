@@ -274,7 +274,7 @@ func TestActionReadsNoFileThatAnotherStepLeft(t *testing.T) {
 	r.repository.Commit(texts{kustomizationFile: actionKustomization + "configMapGenerator: [{name: left, envs: [login.env]}]\n"})
 	stack.WriteFiles(t, r.repository.Dir, texts{"deploy/production/login.env": "LOGIN=dummy-login\n"})
 	r.act(false, nil)
-	wantAll(t, r.onlyComment(), "login.env is not tracked by git")
+	wantAll(t, r.onlyComment().Body, "login.env is not tracked by git")
 }
 
 func TestActionSaysWhatIsWrongWithAWorkflow(t *testing.T) {

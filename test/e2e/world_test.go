@@ -32,7 +32,11 @@ type world struct {
 
 // newEmptyWorld returns a world that has no project yet.
 func newEmptyWorld(t *testing.T, version stack.Version, sidecarFlags ...string) *world {
-	w := &world{Cluster: stack.StartCluster(t), server: stack.StartRepoServer(t, version), github: stack.StartGitHub(t), shop: stack.NewShop(t)}
+	return newWorldOn(t, stack.StartCluster(t), version, sidecarFlags...)
+}
+
+func newWorldOn(t *testing.T, cluster *stack.Cluster, version stack.Version, sidecarFlags ...string) *world {
+	w := &world{Cluster: cluster, server: stack.StartRepoServer(t, version), github: stack.StartGitHub(t), shop: stack.NewShop(t)}
 	w.shop.Serve()
 	w.sidecar = w.server.StartSidecar(t, sidecarFlags...)
 	w.StartControllers(t, version)
@@ -104,7 +108,7 @@ func (w *world) await(t *testing.T, name, what string, holds func(v1alpha1.Appli
 	return app
 }
 
-// There is no kubelet, so nothing gets healthy by itself.
+// awaitSync does not wait for health, since without a kubelet nothing gets healthy.
 func (w *world) awaitSync(t *testing.T, name, sha string) {
 	t.Helper()
 	w.await(t, name, "to sync", func(app v1alpha1.Application) bool {

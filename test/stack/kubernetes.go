@@ -3,6 +3,7 @@ package stack
 import (
 	"context"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 
@@ -23,7 +24,7 @@ import (
 const kubeconfig = `apiVersion: v1
 kind: Config
 current-context: test
-clusters: [{name: test, cluster: {server: "https://127.0.0.1:6443", certificate-authority: %s/tls.crt}}]
+clusters: [{name: test, cluster: {server: "https://%s:6443", certificate-authority: %s/tls.crt}}]
 users: [{name: test, user: {token: %s}}]
 contexts: [{name: test, context: {cluster: test, user: test, namespace: argocd}}]
 `
@@ -33,42 +34,53 @@ const tokens = `dummy,admin,admin,system:masters
 dummy-argocd,system:serviceaccount:argocd:argocd-application-controller,argocd,system:masters
 `
 
-// Cluster is a control plane with no nodes.
+// Cluster is a control plane.
 type Cluster struct {
 	Kubeconfig string
 	// ArgoCDKubeconfig is the one that Argo CD's controllers use.
 	ArgoCDKubeconfig string
 	// Warnings are those that the API server has sent.
 	Warnings []string
-	client   *dynamic.DynamicClient
-	lookup   *discovery.DiscoveryClient
-	mapper   *restmapper.DeferredDiscoveryRESTMapper
+	// controllerFlags choose Kubernetes' own controllers.
+	controllerFlags []string
+	client          *dynamic.DynamicClient
+	lookup          *discovery.DiscoveryClient
+	mapper          *restmapper.DeferredDiscoveryRESTMapper
 }
 
 // HandleWarningHeader collects a warning.
 func (c *Cluster) HandleWarningHeader(_ int, _, text string) { c.Warnings = append(c.Warnings, text) }
 
-// StartCluster starts etcd and the API server.
+// StartCluster starts etcd and the API server, for a cluster with no node.
 func StartCluster(t T) *Cluster {
+	// The API server refuses loopback as the address of the Service kubernetes.
+	c := startAPIServer(t, "127.0.0.1", "--endpoint-reconciler-type", "none")
+	c.controllerFlags = []string{"--controllers", "namespace,garbagecollector,deployment,ttl-after-finished"}
+	return c
+}
+
+func startAPIServer(t T, address string, flags ...string) *Cluster {
 	dir := TempDir(t)
-	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	certificate, key, err := cert.GenerateSelfSignedCertKey(address, []net.IP{net.ParseIP(apiServiceAddress)}, nil)
 	Must(t, err)
 	accountKey, err := keyutil.MakeEllipticPrivateKeyPEM()
 	Must(t, err)
 	WriteFiles(t, dir, map[string]string{
 		"tls.crt": string(certificate), "tls.key": string(key), "account.key": string(accountKey),
-		"tokens.csv": tokens, "kubeconfig": fmt.Sprintf(kubeconfig, dir, "dummy"), "argocd.kubeconfig": fmt.Sprintf(kubeconfig, dir, "dummy-argocd"),
+		"tokens.csv": tokens, "kubeconfig": fmt.Sprintf(kubeconfig, address, dir, "dummy"), "argocd.kubeconfig": fmt.Sprintf(kubeconfig, address, dir, "dummy-argocd"),
 	})
 	Start(t, "etcd", nil, "etcd", "--data-dir", dir+"/etcd", "--unsafe-no-fsync", "--listen-client-urls", "http://127.0.0.1:2379",
 		"--advertise-client-urls", "http://127.0.0.1:2379", "--listen-peer-urls", "http://127.0.0.1:2380",
 		"--initial-advertise-peer-urls", "http://127.0.0.1:2380", "--initial-cluster", "default=http://127.0.0.1:2380")
 	AwaitListener(t, "tcp", "127.0.0.1:2379")
-	Start(t, "kube-apiserver", nil, "kube-apiserver", "--etcd-servers", "http://127.0.0.1:2379", "--bind-address", "127.0.0.1",
-		"--advertise-address", "127.0.0.1", "--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.96.0.0/16",
-		"--tls-cert-file", dir+"/tls.crt", "--tls-private-key-file", dir+"/tls.key", "--token-auth-file", dir+"/tokens.csv", "--authorization-mode", "RBAC",
-		"--service-account-key-file", dir+"/account.key", "--service-account-signing-key-file", dir+"/account.key", "--service-account-issuer", "https://127.0.0.1:6443")
+	Start(t, "kube-apiserver", nil, append([]string{
+		"kube-apiserver", "--etcd-servers", "http://127.0.0.1:2379", "--bind-address", address, "--advertise-address", address, "--service-cluster-ip-range", serviceRange,
+		"--tls-cert-file", dir + "/tls.crt", "--tls-private-key-file", dir + "/tls.key", "--token-auth-file", dir + "/tokens.csv", "--authorization-mode", "RBAC",
+		"--service-account-key-file", dir + "/account.key", "--service-account-signing-key-file", dir + "/account.key", "--service-account-issuer", "https://127.0.0.1:6443",
+	}, flags...)...)
 
 	c := &Cluster{Kubeconfig: filepath.Join(dir, "kubeconfig"), ArgoCDKubeconfig: filepath.Join(dir, "argocd.kubeconfig")}
+	c.controllerFlags = []string{"--root-ca-file", dir + "/tls.crt", "--service-account-private-key-file", dir + "/account.key", "--flex-volume-plugin-dir", dir}
 	config, err := clientcmd.BuildConfigFromFlags("", c.Kubeconfig)
 	Must(t, err)
 	config.QPS, config.Burst, config.WarningHandler = 200, 400, c
@@ -177,8 +189,8 @@ func (c *Cluster) StartControllers(t T, version Version) {
 	for _, kind := range []string{"Application", "ApplicationSet", "AppProject"} {
 		Eventually(t, kind, func() error { _, err := c.Resource(kind+".argoproj.io", "argocd"); return err })
 	}
-	Start(t, "kube-controller-manager", nil, "kube-controller-manager", "--kubeconfig", c.Kubeconfig, "--secure-port", "0", "--leader-elect=false",
-		"--controllers", "namespace,garbagecollector,deployment,ttl-after-finished")
+	Start(t, "kube-controller-manager", nil,
+		append([]string{"kube-controller-manager", "--kubeconfig", c.Kubeconfig, "--secure-port", "0", "--leader-elect=false"}, c.controllerFlags...)...)
 	env := c.argoCDEnv()
 	Start(t, "argocd-application-controller", env, version.Binary(), "-n", "argocd", "--redis", RedisAddress, "--repo-server", RepoServerAddress,
 		"--commit-server", "127.0.0.1:8086", "--app-resync", "5", "--app-resync-jitter", "0", "--repo-error-grace-period-seconds", "0")

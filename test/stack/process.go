@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// isolatedVariable is set inside the namespace, to the id that the user has outside it.
 const isolatedVariable = "KUSTOMIZE_PREVIEW_TEST_ISOLATED"
 
 // T is the part of testing.T that the benchmark has too.
@@ -68,7 +69,7 @@ func isolate() error {
 	}
 	runtime.LockOSThread()
 	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), isolatedVariable+"=1"), os.Stdout, os.Stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), fmt.Sprint(isolatedVariable, "=", os.Getuid())), os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
 	if os.Getuid() != 0 {
 		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER

@@ -93,7 +93,7 @@ func (m *mover) noteOwnNamespace() {
 	if owners == 0 {
 		return
 	}
-	note := "Each preview now has its Namespace, which goes when the pull request closes. The AppProject has to allow that kind."
+	note := "Each preview now has its Namespace, which goes when the pull request closes. The AppProject has to allow that kind, and with detachFrom also NetworkPolicy."
 	if slices.ContainsFunc(itemsAt(m.original.spec(), "syncPolicy", "syncOptions"), createsNamespace) {
 		note += " CreateNamespace=true is removed."
 	}

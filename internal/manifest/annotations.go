@@ -17,7 +17,7 @@ const (
 	// Push has a replicator copy the resource to other namespaces, and Pull has it copy another one here.
 	Push
 	Pull
-	// FixedAddress names an IP address or a load balancer that exists once.
+	// FixedAddress names an IP address, a load balancer or a shared directory that exists once.
 	FixedAddress
 	// DNSName has external-dns make records. Its value is a list with commas.
 	DNSName
@@ -57,7 +57,7 @@ func MarkOf(key string) Mark {
 		"kubernetes.io/elb.id", "kubernetes.io/elb.ip", "service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id", "loadbalancer.openstack.org/load-balancer-id",
 		"metallb.universe.tf/loadBalancerIPs", "metallb.io/loadBalancerIPs", "lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips", "kube-vip.io/loadbalancerIPs",
 		"alb.ingress.kubernetes.io/frontend-nlb-eip-allocations", "kubernetes.io/elb.eip-id", "tailscale.com/hostname",
-		"alb.ingress.kubernetes.io/group.name":
+		"alb.ingress.kubernetes.io/group.name", "nfs.io/storage-path":
 		return FixedAddress
 	case "nginx.ingress.kubernetes.io/auth-url", "nginx.ingress.kubernetes.io/auth-type", "nginx.ingress.kubernetes.io/auth-tls-secret",
 		"ingress.kubernetes.io/auth-url", "ingress.kubernetes.io/auth-type", "nginx.org/basic-auth-secret", "nginx.com/jwt-key", "haproxy.org/auth-type",
@@ -130,6 +130,21 @@ func MarkedAnywhere(object Object, marks ...Mark) []Field {
 	})
 	slices.SortFunc(fields, byPath)
 	return fields
+}
+
+// MarkedOnAll is Marked for a resource, and for the Services and claims that are made from it.
+func MarkedOnAll(object Object, mark Mark) []Field {
+	if hasTemplates(object) {
+		return MarkedAnywhere(object, mark)
+	}
+	return Marked(object, mark)
+}
+
+// hasTemplates is false for Kubernetes' own kinds that make no Service and no claim, which spares most resources a walk.
+func hasTemplates(object Object) bool {
+	id := Identify(object)
+	kind := KindOf(id)
+	return kind.Unknown || kind.Claims != "" || kind.Role != SecretSource && len(kind.Makes) > 0
 }
 
 func isMarked(path Path, marks []Mark) bool {

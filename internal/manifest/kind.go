@@ -56,6 +56,8 @@ type Kind struct {
 	FixedAddresses Patterns
 	// Gates are the fields that ask visitors for a login. Filters name other resources that may do so for it.
 	Gates, Filters Patterns
+	// Targets are the backends that it names by an address, and Endpoints the addresses that it gives a name by hand.
+	Targets, Endpoints Patterns
 	// Exports are the hosts that it configures for every namespace of a mesh, unless spec.exportTo limits that.
 	Exports Patterns
 

@@ -19,7 +19,7 @@ core:
     plainSelector: spec.selector
     fixedAddresses: spec.loadBalancerIP spec.externalIPs.* spec.clusterIP spec.clusterIPs.* spec.ports.*.nodePort spec.healthCheckNodePort
     immutable: spec.clusterIP spec.clusterIPs spec.loadBalancerClass spec.healthCheckNodePort
-  Endpoints: {role: endpoints, uncut: subsets}
+  Endpoints: {endpoints: subsets.*.addresses.*.ip subsets.*.notReadyAddresses.*.ip, role: endpoints, uncut: subsets}
   ConfigMap: {base64: binaryData.*, frozen: data binaryData immutable}
   Secret: {base64: data.*, immutable: type, frozen: data stringData immutable}
   ServiceAccount:
@@ -92,7 +92,7 @@ networking.k8s.io:
   IngressClass: {immutable: spec.controller}
   IPAddress: {name: pathSegment}
 discovery.k8s.io:
-  EndpointSlice: {role: endpoints, immutable: addressType, uncut: endpoints}
+  EndpointSlice: {endpoints: endpoints.*.addresses.*, role: endpoints, immutable: addressType, uncut: endpoints}
 storage.k8s.io:
   StorageClass: {immutable: provisioner parameters reclaimPolicy volumeBindingMode}
   CSIDriver: {name: pathSegment, immutable: spec.attachRequired spec.volumeLifecycleModes}
@@ -271,7 +271,7 @@ apisix.apache.org:
     gates: spec.http.*.authentication
     needs: [{kind: Service, backend: true, at: spec.http.*.backends.*.serviceName spec.stream.*.backend.serviceName}]
 getambassador.io:
-  Mapping: {role: route, otherHosts: spec.hostname spec.host}
+  Mapping: {role: route, otherHosts: spec.hostname spec.host, targets: spec.service}
 configuration.konghq.com:
   KongPlugin: {}
 cloud.google.com:
@@ -301,17 +301,16 @@ networking.istio.io:
     gateways: spec.gateways.*
     rules: spec.http.*
     exports: spec.hosts.*
+    targets: &destinations >-
+      spec.http.*.route.*.destination.host spec.http.*.mirror.host spec.http.*.mirrors.*.destination.host
+      spec.tcp.*.route.*.destination.host spec.tls.*.route.*.destination.host
     needs:
-    - kind: Service
-      backend: true
-      at: >-
-        spec.http.*.route.*.destination.host spec.http.*.mirror.host spec.tcp.*.route.*.destination.host
-        spec.tls.*.route.*.destination.host
+    - {kind: Service, backend: true, at: *destinations}
     - {kind: Gateway, at: spec.gateways.*}
   # Its Secret is looked for beside the gateway's pods, so it is no need of the preview's.
   Gateway: {role: listener, otherHosts: spec.servers.*.hosts.*, tls: spec.servers.*.tls, tlsSecret: credentialName}
   DestinationRule: {exports: spec.host, uncut: spec}
-  ServiceEntry: {exports: spec.hosts.*, uncut: spec}
+  ServiceEntry: {exports: spec.hosts.*, endpoints: spec.endpoints.*.address, uncut: spec}
   Sidecar EnvoyFilter: {uncut: spec}
 security.istio.io:
   AuthorizationPolicy: {gates: spec.provider spec.rules.*.from.*.source.requestPrincipals spec.rules.*.from.*.source.notRequestPrincipals, uncut: spec}

@@ -45,8 +45,8 @@ func allThatIsRead(resource manifest.Object) string {
 				facts = append(facts, field.Name+"="+value)
 			}
 		case manifest.Patterns:
-			// The API server itself judges the first, in the end-to-end tests. The tests of preview have the second.
-			if field.Name != "Immutable" && field.Name != "Uncut" {
+			// The API server itself judges the first, in the end-to-end tests. The tests of preview have the others.
+			if field.Name != "Immutable" && field.Name != "Uncut" && field.Name != "Targets" {
 				facts = appendFields(facts, field.Name, manifest.Find(resource, value))
 			}
 		}

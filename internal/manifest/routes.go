@@ -74,10 +74,21 @@ func MayHoldAddress(path Path) bool {
 
 // FixedAddresses returns the fields and annotations that ask for an address or a port that exists once.
 func FixedAddresses(object Object) []Field {
-	fields := slices.DeleteFunc(Find(object, KindOf(Identify(object)).FixedAddresses), func(field Field) bool {
-		return slices.Contains([]string{"", "0", "None"}, fmt.Sprint(field.Value))
-	})
-	return append(fields, Marked(object, FixedAddress)...)
+	fields := Find(object, KindOf(Identify(object)).FixedAddresses)
+	if len(fields) == 0 && hasTemplates(object) {
+		Each(object, func(path Path, value any) {
+			if path.Is("**.loadBalancerIP **.externalIPs.* **.nodePort") {
+				fields = append(fields, Field{slices.Clone(path), value})
+			}
+		})
+	}
+	fields = slices.DeleteFunc(fields, func(field Field) bool { return slices.Contains([]string{"", "0", "None"}, fmt.Sprint(field.Value)) })
+	// Google Cloud names a group of endpoints itself, unless this does.
+	const groups = "cloud.google.com/neg"
+	if strings.Contains(Annotation(object, groups), `"name"`) {
+		fields = append(fields, Field{Path{"metadata", "annotations", groups}, Annotation(object, groups)})
+	}
+	return append(fields, MarkedOnAll(object, FixedAddress)...)
 }
 
 // OtherHosts lists the hosts of a route or listener that may hold patterns, and "*" too.
@@ -113,7 +124,7 @@ func ClaimedNames(object Object) []string {
 	for _, host := range Hosts(object) {
 		names = append(names, host.Name)
 	}
-	for _, field := range Marked(object, DNSName) {
+	for _, field := range MarkedOnAll(object, DNSName) {
 		names = append(names, Items(Text(field.Value))...)
 	}
 	for i, name := range names {

@@ -82,18 +82,19 @@ func (m mover) has(kind, name, namespace string) bool {
 }
 
 func (m mover) moveValues(object manifest.Object) (moved bool) {
+	targets := kindOf(object).Targets
 	manifest.RewriteContentAt(object, func(spot *manifest.Spot, text string) string {
 		if !m.namespaces.AnyIn(text) || m.ended() || spot.Path.Is("metadata.name metadata.namespace") || !manifest.MayHoldAddress(spot.Path) {
 			return text
 		}
-		changed := m.moveServices(spot, m.moveNamespaceName(spot, text))
+		changed := m.moveServices(spot, spot.Path.Is(targets), m.moveNamespaceName(spot, text))
 		moved = moved || changed != text
 		return changed
 	})
 	return moved
 }
 
-func (m mover) moveServices(spot *manifest.Spot, text string) string {
+func (m mover) moveServices(spot *manifest.Spot, isTarget bool, text string) string {
 	if !m.endings.AnyIn(text) {
 		return text
 	}
@@ -107,7 +108,7 @@ func (m mover) moveServices(spot *manifest.Spot, text string) string {
 	return hostname.ReplaceEach(m.ctx, text, func(found hostname.Match) string {
 		service := address.SplitService(found.Name)
 		isOurs := service.Name == "*" && m.isProduction(service.Namespace) || m.has("Service", service.Name, service.Namespace)
-		if !isOurs || !service.HasUsualDomain() || !service.IsAddress(found, field) {
+		if !isOurs || !service.HasUsualDomain() || !isTarget && !service.IsAddress(found, field) {
 			return found.Name
 		}
 		service.Namespace = m.Namespace

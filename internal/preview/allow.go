@@ -50,7 +50,7 @@ func parseAllowance(text string) (a allowance, isValid bool) {
 		a.namespace, a.service = service.Namespace, service.Name
 	}
 	isName := strings.Contains(a.host, ".") && !strings.Contains(a.host, "*") && strings.Trim(a.host, "0123456789.") != ""
-	return a, isName && manifest.HostName.Problem(a.host) == ""
+	return a, isName && manifest.HostName.Problem(strings.ReplaceAll(a.host, "_", "a")) == ""
 }
 
 func parseNetwork(text string) (netip.Prefix, bool) {
@@ -165,6 +165,8 @@ func (o *openings) admitServer(host string) bool {
 func allowEntry(e address.Endpoint) string {
 	host := e.Host
 	switch {
+	case e.Service.Name == "*":
+		return "namespace/" + e.Service.Namespace
 	case e.Service.Name != "":
 		return e.Service.Name + "." + e.Service.Namespace + ".svc"
 	case !e.HasPort:

@@ -54,7 +54,7 @@ func asHost(dnsName string) string { return strings.ToLower(strings.TrimSuffix(d
 
 func stripDNSNames(object manifest.Object, isOwn func(name string) bool) Change {
 	stripped := false
-	for _, field := range manifest.Marked(object, manifest.DNSName) {
+	for _, field := range manifest.MarkedOnAll(object, manifest.DNSName) {
 		names := manifest.Items(manifest.Text(field.Value))
 		own := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isOwn(name) })
 		switch {
@@ -84,7 +84,7 @@ func stripDNSNames(object manifest.Object, isOwn func(name string) bool) Change 
 func (d *draft) ownDNSNames() map[string]bool {
 	names := map[string]bool{}
 	for object := range d.each() {
-		for _, field := range manifest.Marked(object, manifest.DNSName) {
+		for _, field := range manifest.MarkedOnAll(object, manifest.DNSName) {
 			for _, name := range manifest.Items(manifest.Text(field.Value)) {
 				names[asHost(name)] = true
 			}

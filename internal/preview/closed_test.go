@@ -29,6 +29,7 @@ func TestPodsLoseWhatPassesAnyPolicy(t *testing.T) {
 		"a bucket":             changes(volume("web", disk), disk, "emptyDir: {}"),
 		"a certificate":        stays(volume("web", "csi: {driver: csi.cert-manager.io}")),
 		"an operator's pods":   changes("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: db}, spec: {priorityClassName: live, instances: 1}}", "priorityClassName: live, ", ""),
+		"an operator's volume": changes("{apiVersion: acid.zalan.do/v1, kind: postgresql, metadata: {name: db}, spec: {additionalVolumes: [{name: v, volumeSource: {"+nfs+"}}]}}", nfs, "emptyDir: {}"),
 		"a label of that name": stays(deployment + "spec: {template: {metadata: {labels: {hostPort: a}}}}}"),
 		"kept":                 stays(pod("kept", port+"volumes: [{name: v, "+disk+"}], ")),
 		"kept, with addresses": {pod("kept", aliases+"volumes: [{name: v, "+nfs+"}], "), volume("kept", "emptyDir: {}")},
@@ -66,6 +67,25 @@ func TestAnOperatorsDatabaseStandsAlone(t *testing.T) {
 	wantRows(t, map[string]row{"without detachFrom": stays(fmt.Sprintf(cluster, "instances: 3, "+backup))}, "shrink=true")
 }
 
+func TestWhatAnOperatorMakesClaimsNothingOfProductions(t *testing.T) {
+	const (
+		broker = "{apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster, metadata: {name: b}, spec: {service: {annotations: {%snote: a}}}}"
+		db     = "{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: db}, spec: {managed: {services: {additional: [{serviceTemplate: {spec: {%stype: LoadBalancer}}}]}}}}"
+		noted  = "{apiVersion: v1, kind: %s, metadata: {name: n, annotations: {%%snote: a}}}"
+	)
+	loses := func(resource, claim string) row {
+		return row{fmt.Sprintf(resource, claim+", "), fmt.Sprintf(resource, "")}
+	}
+	wantRows(t, map[string]row{
+		"a DNS name":         loses(broker, "external-dns.alpha.kubernetes.io/hostname: mq.example.com"),
+		"an annotated IP":    loses(broker, "metallb.io/loadBalancerIPs: 10.0.0.9"),
+		"an IP":              loses(db, "loadBalancerIP: 10.0.0.9"),
+		"a named group":      loses(fmt.Sprintf(noted, "Service"), `cloud.google.com/neg: '{"exposed_ports": {"80": {"name": "live"}}}'`),
+		"a group of its own": stays(fmt.Sprintf(fmt.Sprintf(noted, "Service"), `cloud.google.com/neg: '{"ingress": true}', `)),
+		"a shared directory": loses(fmt.Sprintf(noted, "PersistentVolumeClaim"), "nfs.io/storage-path: live"),
+	}, detaching()...)
+}
+
 func TestAClaimThatNoPodWillUseGoes(t *testing.T) {
 	const (
 		volumes = "template: {spec: {volumes: [{persistentVolumeClaim: {claimName: c}}]}}"
@@ -95,6 +115,7 @@ func TestAPreviewChangesNothingInTheMeshOrTheCatalog(t *testing.T) {
 	}
 	wantRows(t, map[string]row{
 		"an outside host":     limited("ServiceEntry", "hosts: [api.example.com]"),
+		"addresses by hand":   dropped(fmt.Sprintf(istio, "ServiceEntry", "hosts: [orders], endpoints: [{address: 10.0.0.5}]")),
 		"a route for one":     limited("VirtualService", "hosts: [api.example.com]"),
 		"a rule for another":  limited("DestinationRule", "host: '*.local'"),
 		"exported to all":     changes(fmt.Sprintf(istio, "ServiceEntry", "hosts: [api.example.com], exportTo: ['*']"), "'*'", "."),

@@ -47,7 +47,7 @@ const podAddressCopies = 3 * encodedCopies
 type rates struct {
 	resource, mapping, value, listed, text float64
 	// These are for what only some resources have.
-	routeText, limitsText, tlsMapping, account, name, podAddress, address float64
+	routeText, limitsText, tlsMapping, account, name, podAddress, address, custom float64
 }
 
 func newRates(move Move, s *Settings) rates {
@@ -65,6 +65,8 @@ func newRates(move Move, s *Settings) rates {
 	}
 	if len(s.DetachFrom) > 0 {
 		r.resource += 9600
+		// A custom resource is searched for the Services and claims that are made from it.
+		r.custom = 5000
 		r.value += 100
 		r.listed = 400
 		r.text += 20
@@ -128,6 +130,9 @@ func (r rates) cost(text string, c census) float64 {
 	}
 	if r.address > 0 {
 		total += r.address * mostAddresses(text, c)
+	}
+	if r.custom > 0 && !strings.HasPrefix(text, `{"apiVersion":"v1"`) && !strings.HasPrefix(text, `{"apiVersion":"apps/v1"`) {
+		total += r.custom
 	}
 	if r.account > 0 {
 		total += r.account * float64(strings.Count(text, `"ServiceAccount"`))

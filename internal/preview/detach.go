@@ -59,7 +59,7 @@ func (d *draft) dropByKind(object manifest.Object) Change {
 		return DroppedSecretSource
 	case kind.Role == manifest.Trigger:
 		return DroppedTrigger
-	case kind.Role == manifest.Endpoints:
+	case kind.Role == manifest.Endpoints, len(manifest.Texts(object, kind.Endpoints)) > 0:
 		return DroppedEndpoints
 	case kind.Role == manifest.Deployer:
 		return DroppedDeployer

@@ -81,6 +81,7 @@ func (d *draft) filledNames() map[string]bool {
 func (c *cutter) cutAddresses() error {
 	for object := range c.each() {
 		c.cutBackends(object)
+		c.noteEndpoints(object)
 		c.rewrite(object, mayHoldHost, c.cutIn)
 	}
 	if len(c.cut) > 0 {
@@ -114,6 +115,7 @@ func (c *cutter) rewrite(object manifest.Object, isWorthALook func(string) bool,
 		}
 		root, path := spot.Above(3)
 		setting := address.SettingAt(object, root, path, text)
+		setting.IsTarget = spot.Path.Is(kind.Targets)
 		setting.ReadAs = c.readAs[[3]string{id.Kind, id.Name, setting.Key}]
 		return change(object, setting)
 	})
@@ -153,7 +155,7 @@ func (c *cutter) cutIn(object manifest.Object, setting address.Setting) string {
 		found := Address{Host: e.Host, Setting: setting.Key, Allow: allowEntry(e), Namespace: e.Service.Namespace}
 		isPublic := !e.IsPrivate && e.Service.Name == ""
 		// An alias with no port may stand for a database, under a name of one word that is never cut.
-		isBlindAlias := setting.IsAddress && !(e.HasPort && isWebPort(e.Ports[0]))
+		isBlindAlias := setting.IsAddress && (!e.HasPort || !isWebPort(e.Ports[0]))
 		switch {
 		case !c.filled[e.Host] && (!isPublic || e.IsData || isBlindAlias):
 			result.Grow(len(setting.Value) - last)
@@ -211,7 +213,7 @@ func (c *cutter) serviceOf(e address.Endpoint) address.Service {
 	service := address.SplitService(e.Host)
 	_, isNumbered := address.StatefulSetOf(service.Pod)
 	isKnown := c.isProduction(service.Namespace) || service.Namespace == c.Namespace || c.open.namespaces[service.Namespace]
-	if isKnown && e.Service.Name == "" && e.Scheme != "https" && (service.Pod == "" || isNumbered) {
+	if isKnown && e.Service.Name == "" && e.Scheme != "https" && (service.Pod == "" || isNumbered || e.IsPrivate) {
 		return service
 	}
 	return e.Service
@@ -248,6 +250,15 @@ func (c *cutter) cutBackends(route manifest.Object) {
 				backend["namespace"] = c.Namespace
 				c.note(route, CutAddress, Address{Host: e.Host, Setting: "a backend", Allow: allowEntry(e), Namespace: service.Namespace})
 			}
+		}
+	}
+}
+
+// noteEndpoints is for kept ones. Their addresses have to stay valid, so only the fence stops calls to them.
+func (c *cutter) noteEndpoints(object manifest.Object) {
+	for host := range until(c.draft, manifest.Texts(object, kindOf(object).Endpoints)) {
+		if e := (address.Endpoint{Host: strings.ToLower(host)}); !c.open.admit(e) {
+			c.note(object, BlockedAddress, Address{Host: e.Host, Setting: "an endpoint", Allow: allowEntry(e)})
 		}
 	}
 }

@@ -58,6 +58,14 @@ func TestTheAddressOfDataOutsideIsCut(t *testing.T) {
 		A=AccountName=files;EndpointSuffix=core.windows.net!
 		A=--instances=acme-live:europe-west1:orders!=tcp:5432
 		A=projects/acme/locations/eu/clusters/live/instances/main!
+		A=acme.com:live:europe-west1:orders!
+		A=postgres://db01.fra.acme.intra!:5432/x
+		A=db+postgresql://app:pw@one.example.com!/x
+		A=postgres://app:pa/ss@one.example.com!/x
+		A=https://one.eu-west-1.aws.found.io!
+		DB_HOST=db01.live.dc1!
+		DB_HOST=pg-$(STAGE).example.com!
+		ORIGIN_DB_HOST=one.example.com!
 		DB_HOST=ORDERS.example.com!
 		DB_HOST=203.0.113.9!
 		DBHOST=one.example.com!
@@ -83,6 +91,9 @@ func TestAPrivateAddressOrAnotherNamespacesIsCut(t *testing.T) {
 		A=dns:///billing.payments!:50051
 		A=http://search.shop!/v1
 		SEARCH_HOST=search.shop!
+		A=http://ranker.ml!:8080
+		DB_HOST=$(SHARD).databases.svc.cluster.local!
+		AUDIENCE_SERVICE_URL=http://audience.shop.svc.cluster.local!
 		A=db-0.db.stores.svc.cluster.local!:7000
 		A=http://10.0.0.5!:8080/
 		A=https://vault.corp.internal!
@@ -116,7 +127,18 @@ func TestWhatIsNoSuchAddressStays(t *testing.T) {
 		DB_NAME=orders.live.app
 		DB_FILE=shop.db
 		DB_DOCS_URL=https://db.example.com/manual
+		A=Data Source=app.db
+		A=http://web.dev/vitals
+		DB_PASSWORD=s3cr3t.x9.io
+		DB_INIT_SCRIPT=init.db.sh
 		KAFKA_TOPIC=orders.events.eu
+		KAFKA_TOPIC_ORDERS=shop.orders.eu
+		KAFKA_KERBEROS_REALM=CORP.EXAMPLE.COM
+		RABBITMQ_EXCHANGE=shop.events.internal
+		RABBITMQ_VHOST=shop.prod
+		ORACLE_VERSION=19.3.0.0
+		ORACLE_SERVICE=orcl.example.com
+		MAILER_DEFAULT_URL_HOST=www.example.com
 		SMTP_DOMAIN=mail.example.com
 		MAIL_FROM=orders@mail.example.com
 		MAIL_FROM_ADDRESS=no.reply
@@ -143,6 +165,11 @@ func TestAddressesAreCutWhereverTheyStand(t *testing.T) {
 		"INI":              cutAt(file("app.ini", "[smtp]\nhost = one.example.com!\n[web]\nhost = www.example.com\n")),
 		"properties":       cutAt(file("app.properties", "spring.redis.host=one.example.com!\n# spring.redis.host=old.example.com\n")),
 		"a script":         cutAt(file("start.sh", "psql -h one.example.com! -U app\nnc -z two.example.com! 5432\nkubectl get databases.db.example.com\n")),
+		"other options":    cutAt(file("start.sh", "mysql -hone.example.com! shop\ncurl -o app.tar https://example.com/a\ndu -h dump.sql\n")),
+		"a replica":        cutAt(file("redis.conf", "port 6379\nreplicaof 10.0.0.5! 6379\n")),
+		"a key with dots":  stays(file("app.properties", "a=b\nserver.port:8080\n")),
+		"SQL":              stays(file("init.sql", "SELECT 1;\nUPDATE t SET host = s.host FROM s;\n")),
+		"an upstream":      stays(file("nginx.conf", "upstream app.backend { server 127.0.0.1:3000; }\nserver { location / { proxy_pass http://app.backend; } }\n")),
 		"a program":        cutAt(file("app.py", "db_host = config.host\nredis_host = 'one.example.com!'\n")),
 		"nginx":            cutAt(file("nginx.conf", "resolver kube-dns.kube-system.svc.cluster.local;\nproxy_pass http://billing.money.svc!;\n")),
 		"arguments":        cutAt(deployment + "spec: {template: {spec: {containers: [{command: [psql, -h, one.example.com!]}]}}}}"),
@@ -156,6 +183,8 @@ func TestAddressesAreCutWhereverTheyStand(t *testing.T) {
 		"a gate":              stays(fmt.Sprintf(annotated, "auth-url: 'http://proxy.login.svc/auth'")),
 		"an alert":            stays("{apiVersion: monitoring.coreos.com/v1, kind: PrometheusRule, metadata: {name: a}, spec: {groups: [{annotations: {a: 'db.live.svc:5432'}}]}}"),
 		"a private route":     stays(webIngress + "spec: {rules: [{host: pr.corp.internal}]}}" + and + file("URL", "https://pr.corp.internal")),
+		"a mesh's backend":    cutAt("{apiVersion: networking.istio.io/v1, kind: VirtualService, metadata: {name: v}, spec: {http: [{route: [{destination: {host: billing.live!}}]}]}}"),
+		"a Mapping's backend": changes(service+"spec: {}}"+and+"{apiVersion: getambassador.io/v3alpha1, kind: Mapping, metadata: {name: m}, spec: {service: web.shop}}", ".shop", ".pr-7"),
 		"a backend":           {fmt.Sprintf(route, "shop"), fmt.Sprintf(route, "pr-7")},
 	}, detaching("keep=Kept/*")...)
 }
@@ -165,11 +194,12 @@ func TestWhatIsNamedIsNotCut(t *testing.T) {
 		A=postgres://one.example.com/x
 		A=postgres://two.example.com:6543/x  B=redis://two.example.com!:6379
 		A=otel.monitoring:4317  B=http://otel.monitoring.svc.cluster.local  C=http://other.monitoring.svc!
+		A=postgres://orders_1.example.com/x
 		A=http://any.shared.svc  B=http://cart.staging.svc
 		A=10.9.1.1:9092  B=10.9.1.1!:5432  C=10.8.1.1!:9092
 		A=acme-test:europe-west1:orders  B=acme-live:europe-west1:orders!
 	`), detaching("allow=ONE.example.com:5432", "allow=two.example.com:6543", "allow=otel.monitoring.svc", "allow=namespace/shared", "allow=10.9.0.0/16:9092",
-		"allow=acme-test:europe-west1:orders", "baseline=staging")...)
+		"allow=acme-test:europe-west1:orders", "allow=orders_1.example.com:5432", "baseline=staging")...)
 
 	built := movedFromShop()
 	built.Filled = []fill.Text{{Source: "db-${PR}.example.com", Text: "db-7.example.com"}, {Source: "${DB:-live.example.com}", Text: "live.example.com"}}

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"maps"
 	"net/netip"
 	"slices"
 
@@ -38,7 +39,7 @@ func (p *podCloser) walk(value any) {
 			p.remove(mapping, LostPriority, key, "priority")
 		case "hostAliases":
 			p.removeAliases(mapping)
-		case "volumes":
+		case "volumes", "additionalVolumes":
 			p.replaceVolumes(manifest.List(child))
 		case "labels", "annotations", "matchLabels", "selector", "env":
 			// These keys are the user's own.
@@ -75,8 +76,13 @@ func (p *podCloser) removeAliases(spec map[string]any) {
 
 // replaceVolumes is for those that the kubelet mounts from the network, where no policy stops it.
 func (p *podCloser) replaceVolumes(volumes []any) {
-	for i, volume := range volumes {
-		if !isNetworkVolume(manifest.Map(volume)) {
+	for _, item := range volumes {
+		// Zalando's operator has the source in a field of its own.
+		volume := manifest.Map(item, "volumeSource")
+		if volume == nil {
+			volume = manifest.Map(item)
+		}
+		if !isNetworkVolume(volume) {
 			continue
 		}
 		stays := p.isKept
@@ -84,7 +90,8 @@ func (p *podCloser) replaceVolumes(volumes []any) {
 			stays = p.open.admitServer(server)
 		}
 		if !stays {
-			volumes[i] = map[string]any{"name": manifest.Get(volume, "name"), "emptyDir": map[string]any{}}
+			maps.DeleteFunc(volume, func(key string, _ any) bool { return key != "name" })
+			volume["emptyDir"] = map[string]any{}
 			p.changes = append(p.changes, LostNetworkVolume)
 		}
 	}

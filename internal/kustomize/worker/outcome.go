@@ -5,11 +5,11 @@ import (
 	"bytes"
 	"encoding/gob"
 	"io"
+	"reflect"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
 // Decoding holds a message, the buffer that grew to it, and what it says.
@@ -19,9 +19,10 @@ const gobCopies = 3
 type packed struct {
 	Outcome Outcome
 	Lengths []int
-	// CutObjects are JSON, since gob cannot carry a null.
-	CutObjects []string
-	Failure    *failure
+	// CutObjects are JSON, since gob cannot carry a null. One may have thousands of cuts, so each cut has an index in ObjectOfCut.
+	CutObjects  []string
+	ObjectOfCut []int
+	Failure     *failure
 }
 
 func pack(outcome Outcome, cause error) (packed, error) {
@@ -31,13 +32,19 @@ func pack(outcome Outcome, cause error) (packed, error) {
 	for _, text := range outcome.Preview.Manifests {
 		p.Lengths = append(p.Lengths, len(text))
 	}
+	indexes := map[uintptr]int{}
 	for _, cut := range outcome.Preview.Cuts {
-		text, err := manifest.Encode(cut.Object)
-		if err != nil {
-			return p, err
+		identity := reflect.ValueOf(cut.Object).Pointer()
+		if _, isPacked := indexes[identity]; !isPacked {
+			text, err := manifest.Encode(cut.Object)
+			if err != nil {
+				return p, err
+			}
+			indexes[identity] = len(p.CutObjects)
+			p.CutObjects = append(p.CutObjects, text)
 		}
 		cut.Object = nil
-		p.CutObjects = append(p.CutObjects, text)
+		p.ObjectOfCut = append(p.ObjectOfCut, indexes[identity])
 		p.Outcome.Preview.Cuts = append(p.Outcome.Preview.Cuts, cut)
 	}
 	return p, nil
@@ -78,7 +85,7 @@ func (c channel) receiveOutcome(done call) (Outcome, *failure, error) {
 	var err error
 	p.Outcome.Preview.Manifests, err = readTexts(c.in, p.Lengths)
 	if err == nil {
-		err = unpackCuts(p.Outcome.Preview.Cuts, p.CutObjects)
+		err = p.unpackCuts()
 	}
 	return p.Outcome, p.Failure, err
 }
@@ -102,10 +109,13 @@ func readTexts(in io.Reader, lengths []int) ([]string, error) {
 	return texts, nil
 }
 
-func unpackCuts(cuts []preview.Cut, texts []string) error {
-	objects, err := manifest.DecodeAll(texts)
-	for i, object := range objects {
-		cuts[i].Object = object
+func (p packed) unpackCuts() error {
+	objects, err := manifest.DecodeAll(p.CutObjects)
+	if err != nil {
+		return err
 	}
-	return err
+	for i, index := range p.ObjectOfCut {
+		p.Outcome.Preview.Cuts[i].Object = objects[index]
+	}
+	return nil
 }

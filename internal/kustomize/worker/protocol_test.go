@@ -59,6 +59,17 @@ func TestAnOutcomeArrivesWhole(t *testing.T) {
 	}
 }
 
+func TestAResourceWithManyCutsTravelsOnce(t *testing.T) {
+	first, second := manifest.Object{"a": "b"}, manifest.Object{"c": "d"}
+	sent := Outcome{Preview: preview.Result{Cuts: []preview.Cut{{Object: first}, {Object: second}, {Object: first}}}}
+	if p, err := pack(sent, nil); err != nil || len(p.CutObjects) != 2 {
+		t.Errorf("%q was packed: %v", p.CutObjects, err)
+	}
+	if got, _ := carryOutcome(t, sent, nil); !reflect.DeepEqual(got, sent) {
+		t.Errorf("got %+v", got.Preview.Cuts)
+	}
+}
+
 func TestAnAnswerOfAnySizeArrivesInSmallParts(t *testing.T) {
 	for _, size := range []int{0, 1, partSize, partSize + 1, 3 * partSize} {
 		var wire bytes.Buffer

@@ -47,7 +47,7 @@ func nameClaims(object manifest.Object) []claim {
 		}
 	}
 	records := manifest.Texts(object, manifest.KindOf(manifest.Identify(object)).DNSNames)
-	for _, field := range manifest.Marked(object, manifest.DNSName) {
+	for _, field := range manifest.MarkedOnAll(object, manifest.DNSName) {
 		records = append(records, manifest.Items(manifest.Text(field.Value))...)
 	}
 	add("the DNS name ", "Map the name with the hosts parameter, or set detachFrom, which removes it.", records)

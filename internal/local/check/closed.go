@@ -68,7 +68,7 @@ func droppedKinds(_ *checker, s *side) []problem {
 		problems = append(problems, problem{
 			subject: subjectOf(cut.Object), near: cut.Parameter,
 			message: fmt.Sprintf("the parameter %s dropped %s: %s", cut.Parameter, subjectOf(cut.Object), why),
-			remedy:  "Closing a pull request deletes it. If that touches only the preview, add to the parameter keep: - " + s.keepEntry(cut.Object),
+			remedy:  "Closing a pull request deletes it. If that touches only the preview, allow its kind in the AppProject, and add to the parameter keep: - " + s.keepEntry(cut.Object),
 		})
 	}
 	return problems

@@ -86,7 +86,12 @@ func reachedAddresses(c *checker, s *side, object manifest.Object) []reachedAddr
 		if path.Is(kind.Base64) {
 			text = manifest.DecodeData(text)
 		}
-		field := func() string { return address.FieldName(object, path) }
+		field := func() string {
+			if path.Is(kind.Targets) {
+				return "host"
+			}
+			return address.FieldName(object, path)
+		}
 		for m := range hostname.Names(text) {
 			service, isAddress := address.ParseService(m, c.productionNamespaces, field)
 			isKnown := func() bool { return len(c.production.providers.Of("Service", service.Name)) > 0 }

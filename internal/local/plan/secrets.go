@@ -6,16 +6,26 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/secret"
 )
 
-// SecretValues returns the content of the Secrets among the objects, for hiding it where other resources repeat it.
+// SecretValues returns what to hide wherever it stands: the content of the Secrets among the objects, and the passwords
+// and tokens that others have in the open.
 func SecretValues(objects []manifest.Object) secret.Texts {
 	// Shorter values, such as true, 5432 or admin, stand all over a manifest for other reasons.
 	const shortest = 6
 	var values []string
 	for _, object := range objects {
 		if !manifest.Identify(object).Is("", "Secret") {
+			for _, setting := range address.Settings(object) {
+				for _, credential := range address.Credentials(setting, false) {
+					// Of a URL with credentials, only those are hidden.
+					if secret.MaskURLs(credential.Value) == credential.Value {
+						values = append(values, credential.Value)
+					}
+				}
+			}
 			continue
 		}
 		values = append(values, manifest.Texts(object, "stringData.*")...)

@@ -10,7 +10,7 @@ import (
 
 var (
 	// These are what the proxies of Cloud SQL and AlloyDB connect to.
-	sqlInstance = regexp.MustCompile(`^([a-z][a-z0-9-]{4,29}:[a-z]+-[a-z]+[0-9]+:[a-z][a-z0-9-]*|projects/[\w-]+/locations/[\w-]+/clusters/[\w-]+/instances/[\w-]+)`)
+	sqlInstance = regexp.MustCompile(`^([a-z][a-z0-9-]{2,29}:[a-z]+-[a-z]+[0-9]+:[a-z][a-z0-9-]*|projects/[\w-]+/locations/[\w-]+/clusters/[\w-]+/instances/[\w-]+)`)
 	// A cloud's queues, streams and tables have names of their own in place of hosts.
 	cloudName = regexp.MustCompile(`^(arn:aws[\w-]*:(sqs|sns|kinesis|dynamodb):[\w-]+:\d{12}:[\w./-]+|projects/[\w-]+/(topics|subscriptions|instances)/[\w./-]+)`)
 	bucket    = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{2,62}$`)

@@ -9,16 +9,17 @@ import (
 
 var (
 	credentialLine = regexp.MustCompile(`(?im)([\w.-]*(?:pass|pwd|secret|token|key|credential)[\w.-]*)["']?[ \t]*[:=][ \t]*["']?([^\s"';&,]+)`)
+	reference      = regexp.MustCompile(`^(\$[({]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\{\{|\{\w*\}?$|<|%[({]|%\w+%|!\w+$|/[a-z0-9._/-]*$|/(etc|var|run|mnt|opt|secrets?|vault)/|ENC\[|op://|sm://|vault:|ref\+|arn:|projects/|file:|env:|os\.environ/)`)
 	sentence       = regexp.MustCompile(`^ [a-z]+( |\s*$)`)
-	urlPassword    = regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+)@|^[\w.-]+:([^\s/"']+)@tcp\(|https?://([^\s/:@"']{16,})@`)
+	urlPassword    = regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+|[^\s"'\d][^\s"'?]*)@|^[\w.-]+:([^\s"']+)@tcp\(|https?://([^\s/:@"']{16,})@|jdbc:oracle:\w+:\w+/([^\s"'@]+)@`)
 )
 
 // Credentials returns the passwords, tokens and keys in a setting, which may be a whole file or a URL.
-// Outside a Secret, a key counts only if its name says what it opens: most there are public, or no credential at all.
+// Outside a Secret, a key counts only if its name says what it opens, or it looks random: most there are public, or no credential at all.
 func Credentials(setting Setting, isSecret bool) []Setting {
 	var found []Setting
 	isPrivateKey := strings.Contains(setting.Value, "PRIVATE KEY-----")
-	if isPrivateKey || (isSecret || !setting.isFile()) && isCredentialKey(lastPart(setting.Key), isSecret) {
+	if isPrivateKey || (isSecret || !setting.isFile()) && isCredentialKey(lastPart(setting.Key), isSecret || looksDrawn(setting.Value)) {
 		found = append(found, setting)
 	}
 	if isPrivateKey || !strings.ContainsAny(setting.Value, ":=") {
@@ -36,7 +37,7 @@ func Credentials(setting Setting, isSecret bool) []Setting {
 		// The key in Sentry's DSN is meant for browsers.
 		if strings.Contains(line, "@") && !strings.Contains(lower+strings.ToLower(lastPart(setting.Key)), "sentry") {
 			for _, match := range urlPassword.FindAllStringSubmatch(line, -1) {
-				found = append(found, Setting{Key: setting.Key, Value: match[1] + match[2] + match[3]})
+				found = append(found, Setting{Key: setting.Key, Value: strings.Join(match[1:], "")})
 			}
 		}
 	}
@@ -68,27 +69,43 @@ const passwordWords = "password pass passwd pwd pgpassword"
 func IsPassword(key string) bool { return hasAny(Words(key), passwordWords) }
 
 func isCredentialKey(key string, isSecret bool) bool {
-	const opens = "api access secret private signing encryption license master app auth jwt session account service admin hmac"
+	const (
+		opens = "api access secret private signing encryption license master app auth jwt session account service admin hmac"
+		// These only tell several apart, as in DB_PASSWORD_PROD.
+		variants = "prod production live primary secondary old new previous current b64 base64 v1 v2 ro rw"
+	)
 	words := Words(key)
+	for len(words) > 1 && isAny(lastOf(words), variants) {
+		words = words[:len(words)-1]
+	}
 	last := lastOf(words)
 	switch {
-	case hasAny(words, "public publishable site pub"), last == "pass" && hasAny(words, "proxy fastcgi uwsgi grpc scgi"),
+	case hasAny(words, "public publishable site pub existing"), last == "pass" && hasAny(words, "proxy fastcgi uwsgi grpc scgi"),
 		last == "secret" && hasAny(words, "kube k8s kubernetes pull tls"):
 		return false
 	case last == "key":
-		return isSecret || hasAny(words, opens) && !hasAny(words, "existing ref")
+		return isSecret || hasAny(words, opens)
 	}
+	isCompound := slices.ContainsFunc([]string{"password", "passwd", "secret", "token", "apikey"}, func(end string) bool { return strings.HasSuffix(last, end) })
 	// Rails has SECRET_KEY_BASE.
-	return isAny(last, passwordWords+" passphrase secret token apikey credentials") && !hasAny(words, "existing") || last == "base" && hasAny(words, "secret")
+	return isCompound || isAny(last, passwordWords+" passphrase credentials pat") || last == "base" && hasAny(words, "secret")
 }
 
-// isRealValue is false for what only refers to a value: $(NAME), {{ name }}, <path>, a file, an entry of a store, or text that SOPS encrypted.
+// looksDrawn is true for a value such as a key that a service has issued, and false for a word or a name.
+func looksDrawn(value string) bool {
+	// Stripe's and Clerk's keys say what they are: a secret, a restricted or a publishable one.
+	if kind, _, isLive := strings.Cut(value, "_live_"); isLive {
+		return kind != "pk"
+	}
+	isName := strings.ToLower(value) == value && strings.ContainsAny(value, "-./:")
+	return len(value) >= 16 && strings.ContainsAny(value, digits) && !isName && !strings.Contains(value, " ")
+}
+
+// isRealValue is false for a switch, and for what only refers to a value: $(NAME), {{ name }}, <path>, a file, an entry
+// of a store, or text that SOPS encrypted.
 func isRealValue(text string) bool {
-	isStored := slices.ContainsFunc([]string{"ENC[", "op://", "vault:", "ref+", "arn:", "projects/", "sm://", "file:", "env:", "os.environ/"}, func(start string) bool {
-		return strings.HasPrefix(text, start)
-	})
-	isJSON := strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "{{") && strings.Contains(text, `":`)
-	return text != "" && !isAny(text, "true false null none ~ | > |- >-") && (isJSON || !strings.ContainsAny(text[:1], "${<%/!")) && !isStored
+	isSwitch := len(text) <= len("false") && isAny(strings.ToLower(text), "true false yes no on off 0 1 null none ~ | > |- >-")
+	return text != "" && !isSwitch && !reference.MatchString(text[:min(len(text), 4*longestPart)])
 }
 
 // Opens guesses by their names whether a credential is for an endpoint, as DB_PASSWORD is for DATABASE_HOST.

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
 )
@@ -42,6 +43,7 @@ type Endpoint struct {
 }
 
 var (
+	upstream       = regexp.MustCompile(`\bupstream\s+(\S+)\s*\{`)
 	databasePath   = regexp.MustCompile(`^\)?(/[^\s?"';]+)`)
 	inlinePassword = regexp.MustCompile(`(?i)(?:^|[\s;&?"'])(?:password|passwd|pwd|sharedaccesskey|accountkey)=([^\s;&"']+)`)
 	// These make a connection string of ADO.NET, ODBC or libpq.
@@ -56,27 +58,30 @@ const (
 	callSchemes     = "grpc grpcs tcp udp ssl tls h2c"
 	mailWords       = "mail email mailer"
 	apiWords        = "api apis endpoint webhook graphql rpc grpc backend dsn"
-	// A setting with one of these words lists who may call, or where a program listens. Nothing connects to it.
-	listWords = "allowed allow allowlist whitelist cors origin origins csp trusted audience listen bind advertise advertised"
+	// A setting with one of these words lists who may call. Nothing connects to what it names.
+	listWords = "allowed allow allowlist whitelist cors csp trusted noproxy nonproxyhosts"
+	// These say the same, or where a program listens or looks names up, if only generalWords follow them.
+	passiveWords = "origin origins audience listen bind advertise advertised dns resolver nameserver nameservers"
+	generalWords = "host hosts hostname hostnames server servers addr address addresses endpoint endpoints url urls uri uris dsn h ip " +
+		"node nodes seeds points primary replica master slave read write reader writer relay bootstrap cluster listeners"
 	// One with these is a link or a public document.
 	linkWords = "redirect callback issuer jwks discovery scope scopes proxy doc docs documentation help homepage link logo icon image schema spec " +
 		"repo repository dashboard cdn"
-	// One that ends in these is the name of something on a server, which may have dots too.
-	nameWords = "name names domain domains topic topics queue queues prefix user username from group id key bucket index helo class driver file path table"
 	// These end the names of files and modules more often than those of namespaces.
-	fileEndings = "conf cfg config ini toml yaml yml json xml properties env txt log pid sock pem crt key html js mjs ts py rb sh go jar php lua wsgi asgi sqlite"
-	programs    = ".py .js .mjs .cjs .ts .rb .go .php .lua .groovy .java .tpl .tmpl .jsonnet .vcl"
+	fileEndings = "conf cfg config ini toml yaml yml json xml properties env txt log pid sock pem crt key html js mjs ts py rb sh go jar php lua wsgi asgi sqlite sql port"
+	programs    = ".py .js .mjs .cjs .ts .rb .go .php .lua .groovy .java .tpl .tmpl .jsonnet .vcl .sql"
 )
 
 // Endpoints yields the addresses in a setting that may lead out of its namespace, in order.
 func Endpoints(setting Setting) iter.Seq[Endpoint] {
 	return func(yield func(Endpoint) bool) {
+		upstreams := sync.OnceValue(func() map[string]bool { return upstreamsOf(setting.Value) })
 		for found := range hostname.Names(setting.Value) {
 			endpoint, is := readCloudName(found, setting)
 			if !is {
 				endpoint, is = readEndpoint(found, setting)
 			}
-			if is && !isInComment(found) && !yield(endpoint) {
+			if is && !isInComment(found) && !upstreams()[found.Name] && !yield(endpoint) {
 				return
 			}
 		}
@@ -84,6 +89,18 @@ func Endpoints(setting Setting) iter.Seq[Endpoint] {
 			yield(endpoint)
 		}
 	}
+}
+
+// upstreamsOf returns the names that nginx's configuration gives to groups of servers.
+func upstreamsOf(text string) map[string]bool {
+	if !strings.Contains(text, "upstream") {
+		return nil
+	}
+	names := map[string]bool{}
+	for _, match := range upstream.FindAllStringSubmatch(text, -1) {
+		names[match[1]] = true
+	}
+	return names
 }
 
 func isInComment(found hostname.Match) bool {
@@ -97,23 +114,36 @@ func (m Mention) IsOnlyListed(field string) bool {
 }
 
 func isList(words []string) bool {
-	return hasAny(words, listWords) || slices.Contains(words, "no") && slices.Contains(words, "proxy") || hasAny(words, "noproxy nonproxyhosts")
+	last := len(words) - 1
+	for last > 0 && isAny(words[last], generalWords) && words[last-1] != "origin" {
+		last--
+	}
+	return hasAny(words, listWords) || slices.Contains(words, "no") && slices.Contains(words, "proxy") || last >= 0 && isAny(words[last], passiveWords)
 }
 
 func readEndpoint(found hostname.Match, setting Setting) (Endpoint, bool) {
 	if !strings.Contains(found.Name, ".") || !mayBeWholeHost(found) {
 		return Endpoint{}, false
 	}
+	// MySQL's clients take -hHOST.
+	if host, hasFlag := strings.CutPrefix(found.Name, "-h"); hasFlag && host[0] != '.' && (found.Before == "" || strings.HasSuffix(found.Before, " ")) {
+		found.Name, found.Before, found.Start = host, found.Before+" -h ", found.Start+len("-h")
+	}
 	m := Read(found)
 	e := Endpoint{Host: strings.ToLower(m.Name), Start: m.Start, End: m.Start + len(m.Name), Scheme: m.Scheme, Password: m.Password}
-	if !m.IsHost() || m.inPath() || m.isUser() || isAny(m.Scheme, hostlessSchemes) || isAny(m.Scheme, bucketSchemes) || !e.readHost(m) {
+	if !m.IsHost() || m.inPath() || m.isUser() || isAny(m.Scheme, hostlessSchemes) || isAny(m.Scheme, bucketSchemes) {
 		return e, false
 	}
-	isCertain := m.InURL || m.Port != "" || e.Service.Domain != "" || setting.IsAddress || isManaged(e.Host)
-	if !isCertain && !standsAlone(m, setting) {
+	form := e.readHost(m, setting.IsTarget)
+	isCertain := m.InURL || m.Port != "" || e.Service.Domain != "" || setting.IsAddress || setting.IsTarget || isManaged(e.Host)
+	if form == noHost || !isCertain && !standsAlone(m, setting) {
 		return e, false
 	}
 	e.Key = m.Key(setting.Key)
+	// A password may look like anything, and must not be shown as a host.
+	if !m.InURL && isCredentialKey(lastPart(e.Key), true) && !m.followsHostWord() {
+		return e, false
+	}
 	words := Words(lastPart(e.Key) + " " + m.variable)
 	if e.Key != setting.Key && !setting.isFile() {
 		words = append(Words(lastPart(setting.Key)), words...)
@@ -123,7 +153,9 @@ func readEndpoint(found hostname.Match, setting Setting) (Endpoint, bool) {
 		return e, false
 	}
 	e.classify(m, setting, words)
-	return e, e.IsData || !isList(words) && !hasAny(words, "dns resolver nameserver nameservers")
+	// After curl -o and du -h comes a file.
+	isDoubtful := form == oddHost && !m.InURL || form == bareService && !isCertain && m.followsHostWord() && strings.Contains(lastLine(lastPart(m.lead)), " -")
+	return e, e.IsData || !isDoubtful && !isList(words)
 }
 
 // mayBeWholeHost is false for a variable's or a setting's name, a call, a wildcard, a network, and the start of a longer name.
@@ -143,37 +175,68 @@ func mayBeWholeHost(found hostname.Match) bool {
 	return !isNetwork && found.Name[0] != '*' && !strings.HasSuffix(found.Name, "-") && !strings.HasSuffix(found.Name, CutSuffix)
 }
 
-// readHost reports whether the name has the form of an outside host's, or of a Service's with its namespace.
-func (e *Endpoint) readHost(m Mention) bool {
+// hostForm is what a name's labels alone make of it.
+type hostForm int
+
+const (
+	noHost hostForm = iota
+	// plainHost is an IP address, a name in a known domain, or a Service's with svc.
+	plainHost
+	// bareService is NAME.NAMESPACE, and oddHost a longer name in a domain that nobody knows. A file or a class may have either form.
+	bareService
+	oddHost
+)
+
+// readHost sets Service or IsPrivate. IsTarget is that of the setting.
+func (e *Endpoint) readHost(m Mention, isTarget bool) hostForm {
 	service := SplitService(e.Host)
-	if service.Domain != "" {
+	if m.followsVariable && service.Domain == "" {
+		// The variable is the Service's name.
+		if whole := SplitService("*." + e.Host); whole.Domain != "" {
+			service = whole
+		}
+	}
+	_, isData := serverByScheme(m.Scheme)
+	_, isNumbered := StatefulSetOf(service.Pod)
+	_, last := cutLastLabel(e.Host)
+	switch {
+	case service.Domain != "":
 		// A public name may have svc in it too.
 		if service.HasUsualDomain() || m.Scheme != "https" {
 			e.Service = service
 		}
-		return true
-	}
-	if isOutsideName(e.Host) && !isCalledAsService(m, service) {
-		e.IsPrivate = isPrivate(e.Host)
-		return true
+		return plainHost
+	case isOutsideName(e.Host) && !isCalledAsService(m, service, isTarget):
+		// In ranker.ml:8080, a country's domain is more likely a namespace. To name it as a host opens it either way.
+		e.IsPrivate = isPrivate(e.Host) || strings.Count(e.Host, ".") == 1 && len(last) == len("ml") && last != "io" && hasOddPort(m)
+		return plainHost
+	case m.Scheme != "" && m.Port == "" && !isData && !isAny(m.Scheme, webSchemes+" "+callSchemes):
+		// In a URI such as ivo://org.example, nothing is called.
+		return noHost
+	case m.Name != e.Host || last[0] < 'a' || e.Host[0] == '-' || InCluster("."+e.Host) || e.Host == "cluster.local" || m.followsVariable,
+		!m.InURL && isAny(last, fileEndings):
+		return noHost
+	case service.Name == "" || service.Pod != "" && !isNumbered:
+		e.IsPrivate = true
+		return oddHost
+	case service.Name[0] < 'a' || strings.Contains(e.Host, "_"):
+		return noHost
 	}
 	e.Service = service
-	// In a URI such as ivo://org.example, nothing is called.
-	if _, isData := serverByScheme(m.Scheme); m.Scheme != "" && m.Port == "" && !isData && !isAny(m.Scheme, webSchemes+" "+callSchemes) {
-		return false
-	}
-	isLabel := func(label string) bool { return label != "" && label[0] >= 'a' && !strings.Contains(label, "_") }
-	_, isNumbered := StatefulSetOf(service.Pod)
-	return m.Name == e.Host && isLabel(service.Name) && isLabel(service.Namespace) && (service.Pod == "" || isNumbered || m.InURL) &&
-		e.Host != "cluster.local" && service.Pod != "svc" && (m.InURL || !isAny(service.Namespace, fileEndings))
+	return bareService
+}
+
+func hasOddPort(m Mention) bool {
+	return m.Port != "" && m.Port != "80" && m.Port != "443" && !isAny(m.Scheme, "https wss")
 }
 
 // isCalledAsService is for a namespace whose name is also a top-level domain. No public site is called as
-// http://billing.prod or otel.tools:4317.
-func isCalledAsService(m Mention, service Service) bool {
+// http://billing.prod or otel.tools:4317, and a route's backend is seldom one.
+func isCalledAsService(m Mention, service Service, isTarget bool) bool {
+	const usualNamespaces = "prod data search tools services network storage security systems management"
 	isWord := len(service.Namespace) > 3 && !isAny(service.Namespace, "test example info name") || isAny(service.Namespace, "dev app")
-	isPlain := m.Scheme != "" && !isAny(m.Scheme, "https wss") || m.Scheme == "" && m.Port != "" && m.Port != "443"
-	return service.Name != "" && service.Pod == "" && isWord && isPlain && !isPrivate(service.String())
+	isPlain := m.Scheme != "" && !isAny(m.Scheme, "https wss") && (m.Scheme != "http" || isAny(service.Namespace, usualNamespaces))
+	return service.Name != "" && service.Pod == "" && isWord && (isPlain || isTarget && m.Scheme != "https" || hasOddPort(m)) && !isPrivate(service.String()) && !m.followsVariable
 }
 
 // standsAlone is true for a name that is all of a value or an argument. In a program, host = config.host is no address.
@@ -195,7 +258,10 @@ func (e *Endpoint) isNamedAsServer(words []string) bool {
 	// Newer top-level domains are common words, which a topic's or a class's name may end in too.
 	looksLikeHost := e.IsPrivate || strings.Count(e.Host, ".") >= 2 && (len(last) <= 3 || isAny(last, "test example cloud"))
 	isMailRelay := hasAny(words, mailWords) && slices.Contains(words, "relay")
-	return e.Service.Name == "" && looksLikeHost && (isServer || isMailRelay) && !isAny(lastOf(words), nameWords)
+	// With any other word last, as in KAFKA_TOPIC or ORACLE_VERSION, it names something on that server.
+	_, endsInServer := serverByWords([]string{lastOf(words)})
+	isWhole := endsInServer && !isAny(lastOf(words), "queue database db") || isAny(lastOf(words), generalWords) || slices.Contains(words, "host")
+	return e.Service.Name == "" && looksLikeHost && (isServer || isMailRelay) && isWhole
 }
 
 // classify says what kind of server it is, and on which ports.
@@ -214,7 +280,8 @@ func (e *Endpoint) classify(m Mention, setting Setting, words []string) {
 	kind, isData := serverByScheme(e.Scheme)
 	if !isData && (!hasAny(words, linkWords) && !isList(words) || !m.InURL && !isList(words) && hostKey.MatchString(ending(e.Key))) {
 		kind, isData = serverByWords(around)
-		if hasAny(around, mailWords) && !m.InURL && !isData {
+		// Rails has MAILER_DEFAULT_URL_HOST for the links in its mail.
+		if hasAny(around, mailWords) && !hasAny(around, "url asset base") && !m.InURL && !isData {
 			kind, isData = serverByScheme("smtp")
 		}
 	}
@@ -223,10 +290,10 @@ func (e *Endpoint) classify(m Mention, setting Setting, words []string) {
 		if !isWeb && !setting.IsAddress {
 			kind, isData = serverByWords(Words(first))
 		}
-		isData = isData || isAny(first, "s3 minio object-storage objectstorage")
+		isData = isData || isAny(first, "s3 minio object-storage objectstorage") || strings.Contains(e.Host, ".s3.")
 	}
 	if !isData && !isWeb && strings.Contains(line, "=") && connectionString.MatchString(line) {
-		kind, isData = serverByScheme("jdbc:")
+		kind, isData = serverByScheme("jdbc")
 	}
 	isStore := isManaged(e.Host) && !isList(words) && (!isWeb || !hasAny(words, linkWords))
 	e.IsData = isData || isStore || isAny(port, dataPorts)
@@ -261,8 +328,7 @@ func portAfter(m Mention) string {
 
 // surroundings returns a key's words with those that say more where it is as general as host, and the port that is set beside it.
 func surroundings(m Mention, setting Setting, key string, words []string) (around []string, port string) {
-	const general = "host hosts hostname hostnames server servers addr address addresses endpoint endpoints url urls uri uris dsn h external name " +
-		"command args node nodes seeds primary replica master read write reader writer connection string"
+	const general = generalWords + " external name command args connection string"
 	context, port := setting.Around, setting.Port
 	if setting.Value != m.Name {
 		within := blockAround(setting.Value, m.Start, m.Start+len(m.Name), key)
@@ -270,7 +336,7 @@ func surroundings(m Mention, setting Setting, key string, words []string) (aroun
 		switch {
 		case m.followsHostWord():
 			// The program's name is on the line, as in psql -h.
-			return Words(lastPart(lastLine(m.lead))), port
+			return Words(lastPart(lastLine(m.lead)) + " " + context), port
 		case setting.isFile():
 			context = within.name + " " + lastPart(setting.Key)
 		default:

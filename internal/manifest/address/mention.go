@@ -5,6 +5,7 @@ package address
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,7 +16,9 @@ import (
 var (
 	hostKey = regexp.MustCompile(`(?i)(host(name)?|server|addr|address(es)?|endpoint|broker|externalName|upstream)s?$|^h$`)
 	// These are the directives of nginx, Caddy and Fluent Bit, and the programs that a script waits for a Service with.
-	hostWord = regexp.MustCompile(`(^|[\s;{("'])(-h|--host(name)?|[Hh]ost|server|[a-z]+_pass|reverse_proxy|nslookup|getent hosts|(nc|curl|wget)( -\S+( \d+)?)*) +$`)
+	hostWord = regexp.MustCompile(`(^|[\s;{("'])(-h|--host(name)?|[Hh]ost|server|[a-z]+_pass|reverse_proxy|replicaof|slaveof|nslookup|getent hosts|(nc|curl|wget)( -\S+( \d+)?)*) +$`)
+	// A variable may stand in a host's first labels, as in pg-$(ENV).example.com.
+	variableLabels = regexp.MustCompile(`([\w.-]*\$(\(\w+\)|\{\w+\}))+[\w-]*\.$`)
 )
 
 // Mention is a name in a value, with the parts of the address that it may stand in.
@@ -28,11 +31,17 @@ type Mention struct {
 	lead, rest string
 	// variable is the one that the name is the default of, as DB_HOST is in ${DB_HOST:db}.
 	variable string
+	// followsVariable is true where the name is only the end of a host.
+	followsVariable bool
 }
 
 // Read looks at the text around a name.
 func Read(found hostname.Match) Mention {
 	m := Mention{Match: found, lead: found.Before, rest: strings.TrimPrefix(found.After, ".")}
+	if strings.HasSuffix(m.lead, ".") {
+		start := variableLabels.FindString(lastPart(m.lead))
+		m.lead, m.followsVariable = strings.TrimSuffix(m.lead, start), start != ""
+	}
 	m.readDefault()
 	m.readStart()
 	m.readPort()
@@ -76,6 +85,11 @@ func (m *Mention) readStart() {
 	}
 	lead, m.Scheme, m.InURL = cutScheme(lead)
 	_, password, hasPassword := strings.Cut(userinfo, ":")
+	// In https://example.com/?to=a@example.com the host has gone by. People do put a bare / into a database's password.
+	if at := strings.IndexAny(userinfo, "/?"); m.InURL && at >= 0 && (!hasPassword || at < len(userinfo)-len(password) || leadingPort(password) != "" || isAny(m.Scheme, webSchemes)) {
+		m.Scheme, m.InURL = "", false
+		return
+	}
 	switch {
 	case isDSN:
 		m.Scheme, m.InURL = "mysql", true
@@ -83,7 +97,7 @@ func (m *Mention) readStart() {
 		// Oracle has jdbc:oracle:thin:user/password@host.
 		_, password, _ = strings.Cut(userinfo, "/")
 		m.Scheme, m.InURL = "jdbc:oracle", true
-	case hasPassword && m.IsHost():
+	case hasPassword && m.Match.IsHost():
 		m.InURL = true
 	}
 	if m.InURL {
@@ -156,6 +170,11 @@ func (m Mention) Key(field string) string {
 	return cmp.Or(elementOf(m.lead), listOf(m.lead), keyOf(m.lead, field))
 }
 
+// IsHost is false for a name that is part of an e-mail address or an image reference.
+func (m Mention) IsHost() bool {
+	return m.Match.IsHost() || m.Scheme != "" && strings.HasSuffix(m.Before, "@") && !strings.HasPrefix(m.After, "@")
+}
+
 func (m Mention) inPath() bool { return strings.HasSuffix(m.Before, "/") && !m.InURL }
 
 // isUser is true for the first mail in smtp://mail:password@mail.
@@ -170,8 +189,14 @@ func (m Mention) IsUsedAsHost(field string) bool {
 		return false
 	}
 	const dataSource = "data source="
-	isDataSource := strings.EqualFold(m.lead[max(0, len(m.lead)-len(dataSource)):], dataSource)
-	return m.InURL || m.Port != "" || isDataSource || m.followsHostWord() || hostKey.MatchString(ending(m.variable)) || hostKey.MatchString(ending(m.Key(field)))
+	isDataSource := strings.EqualFold(m.lead[max(0, len(m.lead)-len(dataSource)):], dataSource) && !isAny(path.Ext(m.Name), ".db .db3 .mdb .sdf .sqlite3")
+	return m.InURL || m.Port != "" || isDataSource || m.followsHostWord() || namesHost(m.variable) || namesHost(m.Key(field))
+}
+
+// namesHost is false for RabbitMQ's virtual host, which is a name on its server.
+func namesHost(key string) bool {
+	end := strings.ToLower(ending(key))
+	return hostKey.MatchString(end) && !strings.HasSuffix(end, "vhost") && (!strings.Contains(end, "virtual") || !strings.HasSuffix(end, "host"))
 }
 
 func (m Mention) followsHostWord() bool {

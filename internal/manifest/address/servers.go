@@ -37,7 +37,7 @@ func servers() [19]server {
 		{"smtp", "smtp", "587 465 25"},
 		{"ldap", "ldap", "389 636"},
 		{"abfs wasb", "s3 minio sqs dynamodb", "443"},
-		{"jdbc: r2dbc:", "db database databases datasource sql", "5432 3306 1433"},
+		{"jdbc r2dbc", "db database databases datasource sql", "5432 3306 1433"},
 		{"", "cache queue broker brokers", "6379 5672 9092"},
 	}
 }
@@ -49,16 +49,15 @@ const dataPorts = "25 389 465 587 636 1433 1521 1883 2181 3306 4222 5432 5671 56
 func IsDataPort(port string) bool { return isAny(port, dataPorts) }
 
 func serverByScheme(scheme string) (server, bool) {
-	if scheme == "" {
+	if scheme == "" || isAny(scheme, webSchemes) {
 		return server{}, false
 	}
-	// The driver says less than what follows it.
-	for _, name := range [...]string{scheme[strings.IndexByte(scheme, ':')+1:], scheme} {
-		for _, next := range servers() {
-			for start := range strings.FieldsSeq(next.schemes) {
-				if strings.HasPrefix(name, start) {
-					return next, true
-				}
+	// A driver's name, as in jdbc:mysql or db+postgresql, says less than the server's. It comes last in the table.
+	names := strings.FieldsFunc(scheme, func(r rune) bool { return r == ':' || r == '+' })
+	for _, next := range servers() {
+		for start := range strings.FieldsSeq(next.schemes) {
+			if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, start) }) {
+				return next, true
 			}
 		}
 	}
@@ -89,7 +88,7 @@ var managed = regexp.MustCompile(`(^|\.)(` +
 	`storage\.googleapis\.com|firebaseio\.com|core\.windows\.net|(database|cache|servicebus|search)\.windows\.net|(database|documents|cosmos)\.azure\.com|` +
 	`r2\.cloudflarestorage\.com|digitaloceanspaces\.com|db\.ondigitalocean\.com|backblazeb2\.com|wasabisys\.com|linodeobjects\.com|your-objectstorage\.com|` +
 	`mongodb\.net|aivencloud\.com|cloudamqp\.com|confluent\.cloud|neon\.tech|redislabs\.com|redis-cloud\.com|upstash\.io|psdb\.cloud|` +
-	`supabase\.co|pooler\.supabase\.com|cockroachlabs\.cloud|clickhouse\.cloud|snowflakecomputing\.com|turso\.io` +
+	`supabase\.co|pooler\.supabase\.com|cockroachlabs\.cloud|clickhouse\.cloud|snowflakecomputing\.com|turso\.io|found\.io|elastic-cloud\.com` +
 	`)$`)
 
 // isManaged is true for the host of a cloud's database, queue or object store.

@@ -12,6 +12,8 @@ type Setting struct {
 	Key, Value string
 	// IsAddress is true where the field can hold nothing but an address.
 	IsAddress bool
+	// IsTarget is true where it says which Service or host a route passes requests to.
+	IsTarget bool
 	// Around has the names of what it stands in, such as the keys above it or its Secret's name. ReadAs has those of the
 	// variables that get it. Port is the one that is set beside it, as DB_PORT is beside DB_HOST. Each may be "".
 	Around, ReadAs, Port string

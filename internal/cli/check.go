@@ -15,6 +15,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/parallel"
 )
@@ -162,7 +163,7 @@ func (r *localRun) previewsOfEach(ctx context.Context, from checkout, pulls []ap
 func label(pull appset.PullRequest, app appset.Application, all []appset.Application) string {
 	text := pull.String()
 	if slices.ContainsFunc(all, func(other appset.Application) bool { return other.Pulls != app.Pulls }) && app.Pulls != "" {
-		text = app.Pulls + text
+		text = gitrepo.Name(app.Pulls) + text
 	}
 	if slices.ContainsFunc(all, func(other appset.Application) bool { return other.Pulls == app.Pulls && other.Key != app.Key }) {
 		text = manifest.Shorten(app.Name, 100) + " of " + text

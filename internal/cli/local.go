@@ -85,7 +85,7 @@ type localRun struct {
 	turns    chan struct{}
 	checkout checkout
 	git      gitrepo.Repository
-	// others are the checkouts of --repo, by gitrepo.Name.
+	// others are the checkouts of --repo, by their URL.
 	others map[string]otherCheckout
 	// overrides are the variables from flags, and origins says which flag set each.
 	overrides application.Env

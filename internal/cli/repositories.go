@@ -24,18 +24,17 @@ func (r *localRun) openOthers(ctx context.Context) error {
 	r.others = map[string]otherCheckout{}
 	for _, entry := range r.repos {
 		address, dir, found := strings.Cut(entry, "=")
-		repository := gitrepo.Name(address)
-		if !found || repository == "" || dir == "" {
+		if !found || gitrepo.Name(address) == "" || dir == "" {
 			return errors.New("--repo takes URL=DIR, as in --repo https://github.com/acme/manifests.git=../manifests")
 		}
-		if _, twice := r.others[repository]; twice {
+		if _, twice := gitrepo.Find(r.others, address); twice {
 			return fmt.Errorf("--repo names %s twice; give one directory for it", remote.Redact(address))
 		}
 		other, err := r.openOther(dir)
 		if err != nil {
 			return fmt.Errorf("--repo %s: %w", remote.Redact(address), err)
 		}
-		r.others[repository] = other
+		r.others[address] = other
 		if err := r.hideUnpublished(ctx, other.tree, other.git); err != nil {
 			return err
 		}
@@ -89,7 +88,7 @@ func (r *localRun) repositories(ctx context.Context, from checkout) appset.Repos
 // pullCheckout returns the checkout that the pull request's defaults come from, if there is one.
 func (r *localRun) pullCheckout(ctx context.Context) (git gitrepo.Repository, found bool) {
 	for _, repository := range r.checkout.set.PullRepositories() {
-		if other, given := r.others[repository]; given {
+		if other, given := gitrepo.Find(r.others, repository); given {
 			return other.git, true
 		}
 	}

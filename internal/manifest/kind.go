@@ -45,8 +45,6 @@ type Kind struct {
 	OtherHosts Patterns
 	// Gateways, where set, must name one other than "mesh" for the hosts to be public.
 	Gateways Patterns
-	// Rules are a route's rules. Each has conditions under matches, match or conditions.
-	Rules Patterns
 	// TLS are the mappings that configure TLS. TLSSecret is the key in each that names the certificate's Secret.
 	TLS       Patterns
 	TLSSecret string

@@ -182,7 +182,6 @@ gateway.networking.k8s.io:
   HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute:
     role: route
     hosts: spec.hostnames.*
-    rules: spec.rules.*
     gates: spec.rules.*.filters.*.externalAuth
     filters: spec.rules.*.filters.*.extensionRef
     needs:
@@ -221,7 +220,6 @@ projectcontour.io:
   HTTPProxy:
     role: route
     hosts: spec.virtualhost.fqdn
-    rules: spec.routes.*
     tls: spec.virtualhost.tls
     tlsSecret: secretName
     gates: spec.virtualhost.authorization spec.virtualhost.jwtProviders spec.virtualhost.tls.clientValidation
@@ -232,7 +230,6 @@ traefik.io traefik.containo.us:
   IngressRoute IngressRouteTCP:
     role: route
     hostRules: spec.routes.*.match
-    rules: spec.routes.*
     tls: spec.tls
     tlsSecret: secretName
     filters: spec.routes.*.middlewares.*
@@ -299,7 +296,6 @@ networking.istio.io:
     role: route
     hosts: spec.hosts.*
     gateways: spec.gateways.*
-    rules: spec.http.*
     exports: spec.hosts.*
     targets: &destinations >-
       spec.http.*.route.*.destination.host spec.http.*.mirror.host spec.http.*.mirrors.*.destination.host

@@ -133,11 +133,11 @@ func TestKindsThatTakeRequests(t *testing.T) {
 		{
 			"gateway.networking.k8s.io/HTTPRoute gateway.networking.k8s.io/GRPCRoute",
 			"hostnames: [a.test], parentRefs: [{name: c}], rules: [{backendRefs: [{name: a}], filters: [{requestMirror: {backendRef: {name: b}}}]}]",
-			"Hosts=a.test Rules=spec.rules[0] backend Service/a backend Service/b needs Gateway/c",
+			"Hosts=a.test backend Service/a backend Service/b needs Gateway/c",
 		},
 		{
 			"gateway.networking.k8s.io/TLSRoute gateway.networking.k8s.io/TCPRoute gateway.networking.k8s.io/UDPRoute",
-			"parentRefs: [{name: b}], rules: [{backendRefs: [{name: a}]}]", "Rules=spec.rules[0] backend Service/a needs Gateway/b",
+			"parentRefs: [{name: b}], rules: [{backendRefs: [{name: a}]}]", "backend Service/a needs Gateway/b",
 		},
 		{
 			"route.openshift.io/Route", "host: a.test, to: {kind: Service, name: a}, alternateBackends: [{name: b}], tls: {externalCertificate: {name: c}}",
@@ -145,18 +145,18 @@ func TestKindsThatTakeRequests(t *testing.T) {
 		},
 		{
 			"projectcontour.io/HTTPProxy", "virtualhost: {fqdn: a.test, tls: {secretName: c}}, routes: [{services: [{name: a}]}], tcpproxy: {services: [{name: b}]}",
-			"Hosts=a.test Rules=spec.routes[0] TLS=spec.virtualhost.tls TLSSecret=secretName backend Service/a backend Service/b needs Secret/c",
+			"Hosts=a.test TLS=spec.virtualhost.tls TLSSecret=secretName backend Service/a backend Service/b needs Secret/c",
 		},
 		{
 			"traefik.io/IngressRoute traefik.containo.us/IngressRoute traefik.io/IngressRouteTCP traefik.containo.us/IngressRouteTCP",
 			"routes: [{match: Host(`a.test`), services: [{name: a}]}], tls: {secretName: b}",
-			"HostRules=Host(`a.test`) Rules=spec.routes[0] TLS=spec.tls TLSSecret=secretName backend Service/a needs Secret/b",
+			"HostRules=Host(`a.test`) TLS=spec.tls TLSSecret=secretName backend Service/a needs Secret/b",
 		},
 		{
 			"networking.istio.io/VirtualService",
 			`hosts: [a.test], gateways: [e], http: [{route: [{destination: {host: a}}], mirror: {host: b}}],
 			tcp: [{route: [{destination: {host: c}}]}], tls: [{route: [{destination: {host: d}}]}]`,
-			"Hosts=a.test Gateways=e Rules=spec.http[0] Exports=a.test backend Service/a backend Service/b backend Service/c backend Service/d needs Gateway/e",
+			"Hosts=a.test Gateways=e Exports=a.test backend Service/a backend Service/b backend Service/c backend Service/d needs Gateway/e",
 		},
 		{
 			"k8s.nginx.org/VirtualServer", "host: a.test, upstreams: [{name: up, service: a}], tls: {secret: b}",

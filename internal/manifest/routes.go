@@ -1,201 +1,245 @@
 package manifest
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/net/publicsuffix"
 )
 
-// Host is a host name in a route.
-type Host struct {
-	Path Path
-	Name string
-	// Wildcard is true for a wildcard under TLS. That describes a certificate, and takes no requests.
-	Wildcard bool
+// RouteRule takes the requests for any of its hosts that meet any of its matches. Neither list is empty.
+type RouteRule struct {
+	// Hosts has "" where the route names none, and a regular expression in brackets.
+	Hosts   []string
+	Matches []RouteMatch
+	// HostPointer is where a JSON patch can put a host in the place of "" or "*". It is "" where none can.
+	HostPointer string
 }
 
-var (
-	traefikHosts = regexp.MustCompile(`Host(?:SNI)?\(([^)]*)\)`)
-	quotedHost   = regexp.MustCompile("[`\"]([^`\"]+)[`\"]")
-)
+// RouteMatch is a condition on a request.
+type RouteMatch struct {
+	Path      string
+	IsPattern bool
+	// Header describes the headers, cookies or query that a request must have. It is "" if one without any passes.
+	Header string
+}
 
-// Hosts lists the public hosts of an Ingress or a route.
-func Hosts(object Object) []Host {
-	kind := KindOf(Identify(object))
-	if !isPublic(object, kind) {
+// AnyRequest takes every request.
+var AnyRequest = RouteMatch{Path: "/"}
+
+// IsAnyHost is true for a host of a RouteRule that is no name and no wildcard below a domain.
+func IsAnyHost(host string) bool { return host == "" || host == "*" || strings.HasPrefix(host, "(") }
+
+// RouteRules returns those of a route, or one for the hosts of a listener.
+func RouteRules(object Object) []RouteRule {
+	id := Identify(object)
+	names := slices.Concat(hostNames(object), OtherHosts(object))
+	if KindOf(id).Role != Route {
+		if names = slices.DeleteFunc(names, IsAnyHost); len(names) == 0 {
+			return nil
+		}
+		return []RouteRule{newRule(names)}
+	}
+	spec := Map(object, "spec")
+	switch id.Group() {
+	case "networking.k8s.io", "extensions":
+		return ingressRules(object)
+	case "gateway.networking.k8s.io":
+		return gatewayRules(id.Kind, spec, names)
+	case "networking.istio.io":
+		return istioRules(spec, names)
+	case "traefik.io", "traefik.containo.us":
+		return traefikRules(spec)
+	case "projectcontour.io":
+		return contourRules(spec, names)
+	case "apisix.apache.org":
+		return apisixRules(spec)
+	case "getambassador.io":
+		return emissaryRules(spec, names)
+	case "k8s.nginx.org":
+		return nginxRules(spec, names)
+	}
+	return []RouteRule{newRule(names, literalPath(Text(spec, "path")))}
+}
+
+func newRule(hosts []string, matches ...RouteMatch) RouteRule {
+	if len(hosts) == 0 {
+		hosts = []string{""}
+	}
+	if len(matches) == 0 {
+		matches = []RouteMatch{AnyRequest}
+	}
+	return RouteRule{Hosts: hosts, Matches: matches}
+}
+
+func literalPath(path string) RouteMatch { return RouteMatch{Path: cmp.Or(path, "/")} }
+
+// matchesAnyRest is the end of a pattern that takes whatever follows, as in /api/* or /api(/|$)(.*).
+var matchesAnyRest = regexp.MustCompile(`(\(/\|\$\)|/\?)?(\(\.\*\)|\.?\*)\$?$`)
+
+// pathPattern returns the match for a glob or a regular expression. One that only ends in "anything" is a plain path.
+func pathPattern(text string) RouteMatch {
+	start := strings.TrimPrefix(matchesAnyRest.ReplaceAllString(text, ""), "^")
+	if strings.ContainsAny(start, `\^$*+?()[]{}|`) {
+		return RouteMatch{Path: text, IsPattern: true}
+	}
+	return literalPath(start)
+}
+
+// asking adds the conditions on headers that stand at those places. An empty list of them is no condition.
+func (m RouteMatch) asking(value any, places Patterns) RouteMatch {
+	for _, field := range Find(value, places) {
+		if len(Find(field.Value, "*")) > 0 {
+			m.Header += fmt.Sprint(field.Value)
+		}
+	}
+	return m
+}
+
+func ingressRules(ingress Object) []RouteRule {
+	canary := func(name string) string {
+		return Annotation(ingress, "nginx.ingress.kubernetes.io/canary-"+name)
+	}
+	header := canary("by-header") + canary("by-header-value") + canary("by-header-pattern") + canary("by-cookie")
+	// A weight takes a share of the requests that lack the header.
+	if weight := canary("weight"); weight != "" && weight != "0" {
+		header = ""
+	}
+	hasDefault := len(Find(ingress, "spec.defaultBackend.* spec.backend.*")) > 0
+	written := List(ingress, "spec", "rules")
+	if len(written) == 0 && hasDefault {
+		return []RouteRule{{Hosts: []string{""}, Matches: []RouteMatch{{Path: "/", Header: header}}, HostPointer: "/spec/rules"}}
+	}
+	var rules []RouteRule
+	for i, item := range written {
+		rule := newRule([]string{Text(item, "host")})
+		if paths := Maps(item, "http.paths.*"); len(paths) > 0 && !hasDefault {
+			rule.Matches = nil
+			for _, path := range paths {
+				rule.Matches = append(rule.Matches, pathPattern(Text(path, "path")))
+			}
+		}
+		for j := range rule.Matches {
+			rule.Matches[j].Header = header
+		}
+		if i == 0 {
+			rule.Hosts = append(rule.Hosts, Aliases(ingress)...)
+		}
+		rule.HostPointer = fmt.Sprintf("/spec/rules/%d/host", i)
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// eachCondition reads the alternatives of each rule. A rule with none takes every request.
+func eachCondition(rules []map[string]any, key Patterns, read func(condition map[string]any) RouteMatch) []RouteMatch {
+	var matches []RouteMatch
+	for _, rule := range rules {
+		conditions := Maps(rule, key.Below("*"))
+		if len(conditions) == 0 {
+			matches = append(matches, AnyRequest)
+		}
+		for _, condition := range conditions {
+			matches = append(matches, read(condition).asking(condition, "headers queryParams"))
+		}
+	}
+	return matches
+}
+
+func gatewayRules(kind string, spec map[string]any, names []string) []RouteRule {
+	rule := newRule(names, eachCondition(Maps(spec, "rules.*"), "matches", func(condition map[string]any) RouteMatch {
+		path := Text(condition, "path", "value")
+		if Text(condition, "path", "type") == "RegularExpression" {
+			return pathPattern(path)
+		}
+		return literalPath(cmp.Or(path, "/"+Text(condition, "method", "service")))
+	})...)
+	if kind != "TCPRoute" && kind != "UDPRoute" {
+		rule.HostPointer = "/spec/hostnames"
+	}
+	return []RouteRule{rule}
+}
+
+func istioRules(spec map[string]any, names []string) []RouteRule {
+	star := slices.Index(Texts(spec, "hosts.*"), "*")
+	if star >= 0 {
+		names = append(names, "*")
+	}
+	if len(names) == 0 {
 		return nil
 	}
-	var hosts []Host
-	add := func(host Host) {
-		inMesh := kind.Gateways != "" && (!strings.Contains(host.Name, ".") || strings.HasSuffix(host.Name, ".svc.cluster.local"))
-		if host.Name != "" && host.Name != "*" && !inMesh {
-			hosts = append(hosts, host)
+	rule := newRule(names, eachCondition(Maps(spec, "http.*"), "match", func(condition map[string]any) RouteMatch {
+		if expression := Text(condition, "uri", "regex"); expression != "" {
+			return pathPattern(expression)
 		}
+		return literalPath(cmp.Or(Text(condition, "uri", "prefix"), Text(condition, "uri", "exact")))
+	})...)
+	if star >= 0 {
+		rule.HostPointer = fmt.Sprintf("/spec/hosts/%d", star)
 	}
-	for _, field := range Find(object, kind.Hosts) {
-		add(Host{Path: field.Path, Name: Text(field.Value)})
+	return []RouteRule{rule}
+}
+
+func contourRules(spec map[string]any, names []string) []RouteRule {
+	if len(names) == 0 {
+		// Another HTTPProxy includes this one.
+		return nil
 	}
-	for _, field := range Find(object, kind.TLSHosts) {
-		name := Text(field.Value)
-		add(Host{Path: field.Path, Name: name, Wildcard: strings.HasPrefix(name, "*.")})
-	}
-	for _, field := range Find(object, kind.HostRules) {
-		for _, name := range hostsInRule(Text(field.Value)) {
-			add(Host{Path: field.Path, Name: name})
+	var matches []RouteMatch
+	for _, rule := range Maps(spec, "routes.* includes.*") {
+		match := AnyRequest
+		for _, path := range Texts(rule, "conditions.*.prefix conditions.*.exact conditions.*.regex") {
+			match = pathPattern(path)
 		}
-	}
-	return hosts
-}
-
-func isPublic(object Object, kind Kind) bool {
-	return kind.Gateways == "" || slices.ContainsFunc(Texts(object, kind.Gateways), func(gateway string) bool { return gateway != "mesh" })
-}
-
-func hostsInRule(rule string) []string {
-	var names []string
-	for _, call := range traefikHosts.FindAllStringSubmatch(rule, -1) {
-		for _, argument := range quotedHost.FindAllStringSubmatch(call[1], -1) {
-			names = append(names, argument[1])
-		}
-	}
-	return names
-}
-
-// MayHoldAddress is false for the fields in which a domain is part of an API group, a key or an image.
-func MayHoldAddress(path Path) bool {
-	const others = `**.apiVersion **.apiGroup **.apiGroups.* **.group **.image **.images.* **.imageName **.image.repository **.image.registry
-		**.finalizers.* **.key **.topologyKey **.fieldPath **.matchLabelKeys.*`
-	return !path.Is(others) || path.Is("data.* stringData.* binaryData.*")
-}
-
-// FixedAddresses returns the fields and annotations that ask for an address or a port that exists once.
-func FixedAddresses(object Object) []Field {
-	fields := Find(object, KindOf(Identify(object)).FixedAddresses)
-	if len(fields) == 0 && hasTemplates(object) {
-		Each(object, func(path Path, value any) {
-			if path.Is("**.loadBalancerIP **.externalIPs.* **.nodePort") {
-				fields = append(fields, Field{slices.Clone(path), value})
+		for _, condition := range Maps(rule, "conditions.*") {
+			if len(Find(condition, "header.notpresent header.notcontains header.notexact")) == 0 {
+				match = match.asking(condition, "header queryParameter")
 			}
-		})
-	}
-	fields = slices.DeleteFunc(fields, func(field Field) bool { return slices.Contains([]string{"", "0", "None"}, fmt.Sprint(field.Value)) })
-	// Google Cloud names a group of endpoints itself, unless this does.
-	const groups = "cloud.google.com/neg"
-	if strings.Contains(Annotation(object, groups), `"name"`) {
-		fields = append(fields, Field{Path{"metadata", "annotations", groups}, Annotation(object, groups)})
-	}
-	return append(fields, MarkedOnAll(object, FixedAddress)...)
-}
-
-// OtherHosts lists the hosts of a route or listener that may hold patterns, and "*" too.
-func OtherHosts(object Object) []string {
-	hosts := Texts(object, KindOf(Identify(object)).OtherHosts)
-	for i, host := range hosts {
-		// Istio writes NAMESPACE/HOST.
-		hosts[i] = host[strings.IndexByte(host, '/')+1:]
-	}
-	return hosts
-}
-
-// Aliases lists the hosts that a route's annotations add to those of its rules.
-func Aliases(object Object) []string {
-	var hosts []string
-	for _, field := range Marked(object, HostAlias) {
-		hosts = append(hosts, strings.Fields(strings.ReplaceAll(Text(field.Value), ",", " "))...)
-	}
-	for _, field := range Marked(object, HostConditions) {
-		var conditions []struct{ HostHeaderConfig struct{ Values []string } }
-		_ = json.Unmarshal([]byte(Text(field.Value)), &conditions) // The controller makes no rule of what it cannot read.
-		for _, condition := range conditions {
-			hosts = append(hosts, condition.HostHeaderConfig.Values...)
 		}
+		matches = append(matches, match)
 	}
-	return hosts
+	return []RouteRule{newRule(names, matches...)}
 }
 
-// ClaimedNames lists every name that a resource takes requests for, or makes a record or a certificate for, in lower case.
-func ClaimedNames(object Object) []string {
-	kind := KindOf(Identify(object))
-	names := slices.Concat(OtherHosts(object), Aliases(object), Domains(object), Texts(object, kind.DNSNames))
-	for _, host := range Hosts(object) {
-		names = append(names, host.Name)
+// nginxRules reads paths as NGINX's locations: = is exact, and ~ or ~* a regular expression.
+func nginxRules(spec map[string]any, names []string) []RouteRule {
+	var matches []RouteMatch
+	for _, path := range Texts(spec, "routes.*.path") {
+		matches = append(matches, pathPattern(strings.TrimLeft(path, "=~* ")))
 	}
-	for _, field := range MarkedOnAll(object, DNSName) {
-		names = append(names, Items(Text(field.Value))...)
-	}
-	for i, name := range names {
-		names[i] = strings.ToLower(strings.TrimSuffix(name, "."))
-	}
-	return names
+	return []RouteRule{newRule(names, matches...)}
 }
 
-// Domains lists the public names that a resource orders a certificate for.
-func Domains(object Object) []string {
-	return slices.DeleteFunc(Texts(object, KindOf(Identify(object)).Domains), func(name string) bool { return !IsPublicName(name) })
-}
-
-// IsPublicName is false for a name that means something only inside a cluster, such as db or db.shop.svc.
-func IsPublicName(name string) bool {
-	suffix, official := publicsuffix.PublicSuffix(name)
-	reserved := slices.Contains([]string{"test", "example", "internal", "lan", "corp", "home"}, suffix)
-	inCluster := strings.Contains(name+".", ".svc.")
-	return !inCluster && name != suffix && !strings.Contains(name, " ") && (official || reserved || strings.Contains(suffix, "."))
-}
-
-// Covers reports whether a certificate for name, which may be a wildcard, is good for host.
-func Covers(name, host string) bool {
-	covering := CoveringNames(host)
-	return slices.Contains(covering[:], Folded(name))
-}
-
-// CoveringNames returns the two names whose certificate is good for host, as Folded gives them.
-func CoveringNames(host string) [2]string {
-	host = Folded(host)
-	_, parent, _ := strings.Cut(host, ".")
-	return [2]string{host, "*." + parent}
-}
-
-// Folded returns one spelling for the names that differ only in case.
-func Folded(name string) string { return strings.ToLower(strings.ToUpper(name)) }
-
-// IsOpenService is true for a Service that can be reached from outside the cluster.
-func IsOpenService(object Object) bool {
-	serviceType := Text(object, "spec", "type")
-	return Identify(object).Is("", "Service") && (serviceType == "LoadBalancer" || serviceType == "NodePort")
-}
-
-// IsOpenWorkload is true for a Knative Service that has a route of its own from outside the cluster.
-func IsOpenWorkload(object Object) bool {
-	visibility := Text(object, "metadata", "labels", "networking.knative.dev/visibility")
-	return Identify(object).Is("serving.knative.dev", "Service") && visibility != "cluster-local"
-}
-
-// IsOnlyInMesh is true for a route that steers calls between Services, and takes no request from outside.
-func IsOnlyInMesh(object Object) bool {
-	parents := Maps(object, "spec.parentRefs.*")
-	if len(parents) > 0 {
-		return !slices.ContainsFunc(parents, func(parent map[string]any) bool { return parent["kind"] != "Service" })
-	}
-	return !isPublic(object, KindOf(Identify(object)))
-}
-
-// MeshServices lists the Services whose requests a mesh hands to this route. A name may be a whole address.
-func MeshServices(object Object) []Reference {
-	var services []Reference
-	for _, parent := range Maps(object, "spec.parentRefs.*") {
-		if parent["kind"] == "Service" {
-			services = append(services, Reference{Kind: "Service", Name: Text(parent, "name"), Namespace: Text(parent, "namespace")})
+func apisixRules(spec map[string]any) []RouteRule {
+	var rules []RouteRule
+	for _, condition := range Maps(spec, "http.*.match") {
+		header := ""
+		for _, expression := range Maps(condition, "exprs.*") {
+			if Text(expression, "subject", "scope") != "Path" && !strings.Contains(Text(expression, "op"), "Not") {
+				header += fmt.Sprint(expression)
+			}
 		}
-	}
-	kind := KindOf(Identify(object))
-	if gateways := Texts(object, kind.Gateways); kind.Gateways != "" && (len(gateways) == 0 || slices.Contains(gateways, "mesh")) {
-		for _, host := range Texts(object, kind.Hosts) {
-			services = append(services, Reference{Kind: "Service", Name: host})
+		var matches []RouteMatch
+		for _, path := range Texts(condition, "paths.*") {
+			match := pathPattern(path)
+			match.Header = header
+			matches = append(matches, match)
 		}
+		rules = append(rules, newRule(Texts(condition, "hosts.*"), matches...))
 	}
-	return services
+	return rules
+}
+
+func emissaryRules(spec map[string]any, names []string) []RouteRule {
+	match := literalPath(Text(spec, "prefix"))
+	if spec["prefix_regex"] == true {
+		match = pathPattern(match.Path)
+	}
+	// Where both are set, Emissary takes hostname, which is never an expression.
+	host := append(names, "")[0]
+	if spec["host_regex"] == true && spec["hostname"] == nil {
+		host = "(" + host + ")"
+	}
+	return []RouteRule{newRule([]string{host}, match.asking(spec, "headers regex_headers query_parameters regex_query_parameters"))}
 }

@@ -24,7 +24,7 @@ type Generated struct {
 	Object manifest.Object
 	// Key is the same for every pull request, and differs between the Applications of one.
 	Key string
-	// Pulls is the repository whose pull request it is, as OWNER/NAME, or "" if the generator does not say.
+	// Pulls is the repository whose pull request it is, as a path or a URL, or "" if the generator does not say.
 	Pulls string
 }
 

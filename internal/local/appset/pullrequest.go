@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -53,7 +54,7 @@ func (s *Set) PullRepositories() []string {
 	return names
 }
 
-// repository returns what gitrepo.Name gives for the clone URL, or "".
+// repository returns its path, or its URL at GitLab, where groups nest below the server's own path. It is "" if unknown.
 func (g generator) repository() string {
 	owner := manifest.Texts(g.spec, "github.owner gitea.owner bitbucket.owner bitbucketServer.project azuredevops.project")
 	repo := manifest.Texts(g.spec, "github.repo gitea.repo bitbucket.repo bitbucketServer.repo azuredevops.repo")
@@ -61,6 +62,12 @@ func (g generator) repository() string {
 	// A brace is a tag's, or that of a UUID at Bitbucket. GitLab takes a number too.
 	if strings.Contains(name, "{") || !strings.Contains(strings.Trim(name, "/"), "/") {
 		return ""
+	}
+	if gitLab := manifest.Map(g.spec, "gitlab"); gitLab != nil {
+		site := strings.TrimSuffix(strings.TrimSuffix(cmp.Or(manifest.Text(gitLab, "api"), "https://gitlab.com"), "/"), "/api/v4")
+		if parsed, isURL := gitrepo.Parse(site + "/" + strings.Trim(name, "/")); isURL {
+			return parsed.Clone
+		}
 	}
 	return gitrepo.Name(name)
 }

@@ -12,24 +12,25 @@ func pullsWith(fields string) string { return "{pullRequest: {" + fields + "}}" 
 
 func TestPullsIsTheNameOfTheCloneURL(t *testing.T) {
 	for provider, cloneURL := range map[string]string{
-		"github: {owner: Acme, repo: Shop}":                              "git@github.com:Acme/Shop.git",
-		"gitea: {owner: acme, repo: shop}":                               "https://git.test/gitea/acme/shop.git",
-		"gitlab: {project: acme/team/shop}":                              "https://gitlab.com/acme/team/shop.git",
-		"bitbucket: {owner: acme, repo: shop}":                           "https://me@bitbucket.org/acme/shop.git",
-		"bitbucketServer: {project: ACME, repo: shop}":                   "https://git.test/scm/acme/shop.git",
-		"azuredevops: {organization: acme, project: A Team, repo: shop}": "https://dev.azure.com/acme/A%20Team/_git/shop",
-		"gitlab: {project: '123'}":                                       "",
-		"bitbucket: {owner: '{0b1e}', repo: shop}":                       "",
-		"github: {owner: acme}":                                          "",
-		"":                                                               "",
+		"github: {owner: Acme, repo: Shop}":                               "git@github.com:Acme/Shop.git",
+		"gitea: {owner: acme, repo: shop}":                                "https://git.test/gitea/acme/shop.git",
+		"gitlab: {project: acme/team/shop}":                               "https://gitlab.com/acme/team/shop.git",
+		"bitbucket: {owner: acme, repo: shop}":                            "https://me@bitbucket.org/acme/shop.git",
+		"bitbucketServer: {project: ACME, repo: shop}":                    "https://git.test/scm/acme/shop.git",
+		"azuredevops: {organization: acme, project: A Team, repo: shop}":  "https://dev.azure.com/acme/A%20Team/_git/shop",
+		"gitlab: {api: 'https://git.test/lab/api/v4', project: a/b/shop}": "git@git.test:a/b/shop.git",
+		"gitlab: {project: '123'}":                                        "",
+		"bitbucket: {owner: '{0b1e}', repo: shop}":                        "",
+		"github: {owner: acme}":                                           "",
+		"":                                                                "",
 	} {
 		set := parse(t, setOf(pullsWith(provider), "shop", ""))
 		want := gitrepo.Name(cloneURL)
 		all, err := set.Generate(appset.Inputs{})
-		if err != nil || len(all) != 1 || all[0].Pulls != want {
+		if err != nil || len(all) != 1 || !gitrepo.Same(all[0].Pulls, cloneURL) {
 			t.Errorf("%s gave %v, %v; want %q", provider, all, err, want)
 		}
-		if got := strings.Join(set.PullRepositories(), " "); got != want {
+		if got := strings.Join(set.PullRepositories(), " "); !gitrepo.Same(got, cloneURL) {
 			t.Errorf("%s has the repositories %q, want %q", provider, got, want)
 		}
 	}

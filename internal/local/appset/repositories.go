@@ -23,7 +23,7 @@ type Repositories struct {
 	// Working is the working tree, and Remotes are its URLs.
 	Working Checkout
 	Remotes []string
-	// Others are those of --repo, by gitrepo.Name.
+	// Others are those of --repo, by their URL.
 	Others map[string]Checkout
 }
 
@@ -56,7 +56,7 @@ func (r Repositories) guess(sources []map[string]any) (address string, found boo
 
 // find returns the checkout for a repository, given all sources of the Application.
 func (r Repositories) find(address string, sources []map[string]any) (checkout Checkout, guessed bool, err error) {
-	if other, given := r.Others[gitrepo.Name(address)]; given {
+	if other, given := gitrepo.Find(r.Others, address); given {
 		return other, false, nil
 	}
 	if r.isRemote(address) {
@@ -83,7 +83,7 @@ func (r Repositories) opener(sources []map[string]any) func(string) (source.Read
 // Guess returns the URL that the working tree stands for although its remotes name other repositories, or "".
 func (s *Set) Guess(given Repositories) string {
 	address, _ := given.guess(s.writtenSources())
-	if _, named := given.Others[gitrepo.Name(address)]; named || len(given.Remotes) == 0 || strings.Contains(address, "{{") {
+	if _, named := gitrepo.Find(given.Others, address); named || len(given.Remotes) == 0 || strings.Contains(address, "{{") {
 		return ""
 	}
 	return address
@@ -91,15 +91,14 @@ func (s *Set) Guess(given Repositories) string {
 
 // IsElsewhere reports whether the repository at address is known not to be the one that the pull requests are from.
 func (g Generated) IsElsewhere(address string) bool {
-	_, isURL := gitrepo.ParseURL(address)
-	name := gitrepo.Name(address)
-	return g.Pulls != "" && isURL && strings.Contains(name, "/") && name != g.Pulls
+	parsed, _ := gitrepo.Parse(address)
+	return g.Pulls != "" && len(parsed.Segments) > 1 && !gitrepo.Same(address, g.Pulls)
 }
 
 // ReadsOnlyElsewhere reports whether the checkout with those remotes has the set's manifests, and none of its pull requests.
 func (s *Set) ReadsOnlyElsewhere(remotes []string) bool {
 	pulls, local := s.PullRepositories(), Repositories{Remotes: remotes}
-	isPulls := func(address string) bool { return slices.Contains(pulls, gitrepo.Name(address)) }
+	isPulls := Repositories{Remotes: pulls}.isRemote
 	hasManifests := slices.ContainsFunc(s.writtenSources(), func(raw map[string]any) bool {
 		address := manifest.Text(raw, "repoURL")
 		return local.isRemote(address) && len(pulls) > 0 && Generated{Pulls: pulls[0]}.IsElsewhere(address)

@@ -51,7 +51,6 @@ func nameClaims(object manifest.Object) []claim {
 		records = append(records, manifest.Items(manifest.Text(field.Value))...)
 	}
 	add("the DNS name ", "Map the name with the hosts parameter, or set detachFrom, which removes it.", records)
-	add("the alias ", "Map the name with the hosts parameter, or remove the annotation with the parameter patches.", manifest.Aliases(object))
 	add(aCertificate, "Set the parameter tlsSecret to share one wildcard certificate, or map the name with the hosts parameter.", certificateDomains(object))
 	return claims
 }

@@ -39,7 +39,7 @@ func TestClaimsTakenFromProduction(t *testing.T) {
 	tell(t, "takes-from-production", []story{
 		{name: "a DNS name and an address", production: balancer, want: list{"mqtt.example.test", "192.0.2.7"}, never: list{"shared-host"}},
 		{
-			name: "an Ingress's alias", want: list{"www.example.test | the alias"},
+			name: "an Ingress's alias", want: list{"www.example.test | production's host"},
 			production: list{resource("networking.k8s.io/v1 Ingress", annotated("web", "nginx.ingress.kubernetes.io/server-alias: www.example.test"), "spec: {rules: [{host: shop.example.test}]}")},
 			parameters: own + ", {name: hosts, map: {shop.example.test: '${ARGOCD_APP_NAME}.example.test'}}",
 		},

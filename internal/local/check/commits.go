@@ -32,7 +32,7 @@ func wrongRevisions(s *side) []problem {
 			repository := gitrepo.Name(address)
 			problems = append(problems, problem{
 				subject: repository, near: "targetRevision",
-				message: fmt.Sprintf("the targetRevision for %s is the commit of a pull request in %s, which that repository does not have", repository, s.Application.Pulls),
+				message: fmt.Sprintf("the targetRevision for %s is the commit of a pull request in %s, which that repository does not have", repository, gitrepo.Name(s.Application.Pulls)),
 				remedy:  "Set it to a branch of that repository, such as main, and use head_sha only in the images' tags.",
 			})
 		}
@@ -52,7 +52,7 @@ func wrongTags(s *side) []problem {
 				problems = append(problems, problem{
 					subject: name, near: application.VarRevision,
 					message: fmt.Sprintf("the tag of the image %s is a commit of %s, which has the manifests, but the pull requests are from %s",
-						name, gitrepo.Name(address), s.Application.Pulls),
+						name, gitrepo.Name(address), gitrepo.Name(s.Application.Pulls)),
 					remedy: "Write the generator's head_sha in place of ARGOCD_APP_REVISION, as in {{.head_sha}} (or {{head_sha}} without goTemplate).",
 				})
 			}

@@ -29,7 +29,7 @@ func (p rulePattern) admits(text string, separators ...rune) bool {
 	return p.covers(text, separators...) != p.denies()
 }
 
-// normalRepository lets the ways to write one repository's URL compare equal.
+// normalRepository is how Argo CD spells a URL, or a glob for some, before it matches a project's sourceRepos.
 func normalRepository(address string) string {
 	address = strings.TrimSuffix(strings.ToLower(strings.TrimSpace(address)), ".git")
 	if !strings.Contains(address, "://") && strings.Contains(address, "@") {

@@ -3,16 +3,10 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-)
-
-var (
-	traefikHeader  = regexp.MustCompile("(?:Headers?|Query)(?:Regexp)?\\((?:`[^`]*`|[^)])*\\)")
-	traefikPattern = regexp.MustCompile("Host(?:SNI)?Regexp\\((?:`[^`]*`|[^)])*\\)")
 )
 
 // route is a claim on requests.
@@ -36,48 +30,36 @@ func (r route) subject() string { return cmp.Or(r.host, subjectOf(r.owner)) }
 func routesOf(s *side) []route {
 	var routes []route
 	for _, object := range s.Objects {
-		if id := manifest.Identify(object); id.Kind == "Ingress" && manifest.KindOf(id).Role == manifest.Route {
-			routes = append(routes, ingressRoutes(object)...)
-			continue
-		}
-		for _, host := range routeHosts(s, object) {
-			for _, condition := range conditions(object, host) {
-				host.path, host.header = condition.path, condition.header
-				routes = append(routes, host)
+		for _, rule := range manifest.RouteRules(object) {
+			for _, host := range rule.Hosts {
+				scopes := []string{""}
+				if manifest.IsAnyHost(host) {
+					scopes, host = anyHostScopes(s, object, host), ""
+				}
+				for _, scope := range scopes {
+					for _, match := range rule.Matches {
+						routes = append(routes, route{object, host, scope, match.Path, match.Header, rule.HostPointer})
+					}
+				}
 			}
 		}
 	}
 	return routes
 }
 
-func ingressRoutes(object manifest.Object) []route {
-	const canary = "nginx.ingress.kubernetes.io/canary-"
-	annotation := func(name string) string { return manifest.Annotation(object, canary+name) }
-	header := annotation("by-header") + annotation("by-header-value") + annotation("by-header-pattern") + annotation("by-cookie")
-	if weight := annotation("weight"); weight != "" && weight != "0" {
-		header = ""
-	}
-	var routes []route
-	rules := manifest.List(object, "spec", "rules")
-	for i, rule := range rules {
-		paths := manifest.List(rule, "http", "paths")
-		if len(paths) == 0 {
-			paths = []any{nil}
-		}
-		for _, path := range paths {
-			routes = append(routes, route{
-				owner: object, host: manifest.Text(rule, "host"), path: cmp.Or(manifest.Text(path, "path"), "/"), header: header,
-				pointer: fmt.Sprintf("/spec/rules/%d/host", i),
-			})
-		}
-	}
-	if len(rules) == 0 && manifest.Get(object, "spec", "defaultBackend") != nil {
-		routes = append(routes, route{owner: object, path: "/", pointer: "/spec/rules"})
+// anyHostScopes says with which other routes one competes that names no single host. With no scope, it competes with none.
+func anyHostScopes(s *side, object manifest.Object, pattern string) []string {
+	switch manifest.Identify(object).Group() {
+	case "gateway.networking.k8s.io", "networking.istio.io":
+		return sharedGateways(s, object)
+	case "route.openshift.io":
+		// The router makes up a host, with the namespace in it.
+		return nil
 	}
 	if hasOwnLoadBalancer(object) {
-		return slices.DeleteFunc(routes, func(r route) bool { return r.host == "" })
+		return nil
 	}
-	return routes
+	return []string{strings.Join(manifest.Texts(object, "spec.entryPoints.*"), ",") + strings.TrimPrefix(pattern, "*")}
 }
 
 // hasOwnLoadBalancer is true for the controllers that give each Ingress an address of its own.
@@ -91,102 +73,21 @@ func hasOwnLoadBalancer(ingress manifest.Object) bool {
 	return false
 }
 
-// routeHosts returns a route for each host of a resource that is no Ingress.
-func routeHosts(s *side, object manifest.Object) []route {
-	var routes []route
-	for _, host := range manifest.Hosts(object) {
-		routes = append(routes, route{owner: object, host: host.Name})
-	}
-	kind := manifest.KindOf(manifest.Identify(object))
-	for _, host := range manifest.OtherHosts(object) {
-		if host != "*" {
-			routes = append(routes, route{owner: object, host: host})
-		} else if kind.Role == manifest.Route {
-			routes = append(routes, route{owner: object})
-		}
-	}
-	for _, rule := range manifest.Texts(object, kind.HostRules) {
-		if !strings.Contains(rule, "Host(") && (!strings.Contains(rule, "HostSNI(") || strings.Contains(rule, "HostSNI(`*`)")) {
-			entryPoints := strings.Join(manifest.Texts(object, "spec.entryPoints.*"), ",")
-			routes = append(routes, route{owner: object, scope: entryPoints + traefikPattern.FindString(rule)})
-		}
-	}
-	return append(routes, catchAlls(s, object, kind)...)
-}
-
-// catchAlls returns a route for each gateway of which a resource takes every host.
-func catchAlls(s *side, object manifest.Object, kind manifest.Kind) []route {
-	hosts := manifest.Texts(object, kind.Hosts)
-	isIstio := kind.Gateways != ""
-	if kind.Role != manifest.Route || isIstio && !slices.Contains(hosts, "*") || !isIstio && len(hosts) > 0 {
-		return nil
-	}
-	pointer := "/spec/hostnames"
-	if isIstio {
-		pointer = fmt.Sprintf("/spec/hosts/%d", slices.Index(hosts, "*"))
-	} else if id := manifest.Identify(object); id.Kind == "TCPRoute" || id.Kind == "UDPRoute" {
-		pointer = ""
-	}
-	var routes []route
+// sharedGateways returns those of a route that other routes may use too.
+func sharedGateways(s *side, object manifest.Object) []string {
+	var shared []string
 	for _, parent := range manifest.References(object) {
-		if parent.Kind != "Gateway" || parent.Name == "mesh" {
-			continue
-		}
-		scope := s.namespaceOf(object, parent) + "/" + parent.Name
-		if own := s.providers.Of("Gateway", parent.Name); len(own) > 0 {
-			// Its own Gateway's hosts count instead, unless that is Istio's for any host: those share the ingress pods.
-			if !slices.Contains(manifest.OtherHosts(own[0]), "*") {
-				continue
-			}
-			scope = "istio"
-		}
-		routes = append(routes, route{owner: object, scope: scope, pointer: pointer})
-	}
-	return routes
-}
-
-// conditions returns the paths and headers by which a resource takes requests for a host.
-func conditions(object manifest.Object, host route) []route {
-	var found []route
-	for _, rule := range manifest.Maps(object, manifest.KindOf(manifest.Identify(object)).Rules) {
-		if expression := manifest.Text(rule, "match"); expression != "" {
-			if host.host == "" || strings.Contains(expression, "`"+host.host+"`") || strings.Contains(expression, `"`+host.host+`"`) {
-				found = append(found, route{path: " " + expression, header: strings.Join(traefikHeader.FindAllString(expression, -1), " ")})
-			}
-			continue
-		}
-		alternatives := manifest.Maps(rule, "matches.* match.*")
-		if len(alternatives) == 0 {
-			// Contour's conditions all have to hold.
-			found = append(found, readConditions(manifest.Maps(rule, "conditions.*")...))
-		}
-		for _, condition := range alternatives {
-			found = append(found, readConditions(condition))
+		own := s.providers.Of("Gateway", parent.Name)
+		switch {
+		case parent.Kind != "Gateway" || parent.Name == "mesh":
+		case len(own) == 0:
+			shared = append(shared, s.namespaceOf(object, parent)+"/"+parent.Name)
+		// Its own Gateway's hosts count instead, unless that is Istio's for any host: those share the ingress pods.
+		case slices.Contains(manifest.OtherHosts(own[0]), "*"):
+			shared = append(shared, "istio")
 		}
 	}
-	if len(found) == 0 {
-		// OpenShift's Route and Emissary's Mapping have their one condition in the spec.
-		return []route{readConditions(manifest.Map(object, "spec"))}
-	}
-	return found
-}
-
-// readConditions returns the path and the headers of conditions that all have to hold.
-func readConditions(all ...map[string]any) route {
-	var r route
-	var paths []string
-	for _, condition := range all {
-		for _, field := range manifest.Find(condition, "headers header queryParams queryParameter") {
-			// An empty list of headers is no condition.
-			if len(manifest.Find(field.Value, "*")) > 0 {
-				text, _ := manifest.Encode(field.Value) // Decoded JSON always encodes.
-				r.header += text
-			}
-		}
-		paths = append(paths, manifest.Texts(condition, "path path.value uri.* prefix exact method.service")...)
-	}
-	r.path = cmp.Or(append(paths, "/")...)
-	return r
+	return shared
 }
 
 func takenRoutes(c *checker, s *side) []problem {

@@ -27,7 +27,9 @@ func headerRoutes(value string) map[string]string {
 		"Contour": resource("projectcontour.io/v1 HTTPProxy", "web",
 			"spec: {virtualhost: {fqdn: "+host+"}, routes: [{conditions: ["+ifSet("{header: {name: x-pr, exact: '"+value+"'}}, {header: {name: x-team, present: true}}")+"]}]}"),
 		"Emissary": resource("getambassador.io/v3alpha1 Mapping", "web", "spec: {hostname: "+host+", prefix: /, "+ifSet("headers: {x-pr: '"+value+"'}")+"}"),
-		"NGINX":    ingress(annotated("web", ifSet(canary+": x-pr, "+canary+"-value: '"+value+"'")), "rules: ["+rule(host, "web")+"]"),
+		"APISIX": resource("apisix.apache.org/v2 ApisixRoute", "web",
+			"spec: {http: [{match: {hosts: ["+host+"], paths: [/*], exprs: ["+ifSet("{subject: {scope: Header, name: x-pr}, op: Equal, value: '"+value+"'}")+"]}}]}"),
+		"NGINX": ingress(annotated("web", ifSet(canary+": x-pr, "+canary+"-value: '"+value+"'")), "rules: ["+rule(host, "web")+"]"),
 	}
 }
 
@@ -43,6 +45,21 @@ func TestAHeaderMatchKeepsRoutesApart(t *testing.T) {
 			name: kind + " with one value for all", production: production, previews: list{constant[kind]},
 			want: list{"shop.example.test"}, never: list{"takes-from-production"},
 		}})
+	}
+}
+
+func TestAHeaderThatOrdinaryRequestsNeedNotHaveKeepsNothingApart(t *testing.T) {
+	plain, byName := headerRoutes(""), headerRoutes("${ARGOCD_APP_NAME}")
+	for _, change := range [][3]string{
+		{"Traefik", " && Header", " || Header"},
+		{"Traefik", " && Header", " && !Header"},
+		{"Traefik", " && Header(`x-pr`, `${ARGOCD_APP_NAME}`)", " && (Header(`x-pr`, `${ARGOCD_APP_NAME}`) || Method(`GET`))"},
+		{"APISIX", "op: Equal", "op: NotEqual"},
+		{"Contour", "exact: '${ARGOCD_APP_NAME}'}}, {header: {name: x-team, present", "notexact: '${ARGOCD_APP_NAME}'}}, {header: {name: x-team, notpresent"},
+	} {
+		kind := change[0]
+		previews := list{strings.Replace(byName[kind], change[1], change[2], 1)}
+		tell(t, "takes-from-production", []story{{name: change[2], production: list{plain[kind]}, previews: previews, want: list{"shop.example.test"}}})
 	}
 }
 

@@ -6,17 +6,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 )
-
-var scpForm = regexp.MustCompile(`^(?:[^@/]+@)?([^:/]+):([^/].*)$`)
 
 // Top returns the checkout that holds dir, or "".
 func Top(dir string) string {
@@ -131,32 +127,3 @@ func (r Repository) Export(ctx context.Context, revision, spare string) (string,
 	dir := filepath.Join(files, r.ask(ctx, "rev-parse", "--show-prefix"))
 	return dir, os.MkdirAll(dir, 0o700)
 }
-
-// ParseURL returns a repository's URL, also one in the form git@host:path, without credentials.
-func ParseURL(address string) (*url.URL, bool) {
-	if match := scpForm.FindStringSubmatch(address); match != nil {
-		address = "ssh://git@" + match[1] + "/" + match[2]
-	}
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" {
-		return nil, false
-	}
-	if parsed.Scheme != "ssh" {
-		parsed.User = nil
-	}
-	return parsed, true
-}
-
-// Name returns a repository's owner and name in lower case, as in acme/shop. Its host does not count, since SSH
-// aliases and mirrors change that. An Azure DevOps project, or a GitLab subgroup, is the owner.
-func Name(address string) string {
-	if parsed, ok := ParseURL(address); ok {
-		address = parsed.Path
-	}
-	path := strings.TrimSuffix(strings.Trim(strings.ToLower(address), "/"), ".git")
-	parts := slices.DeleteFunc(strings.Split(path, "/"), func(part string) bool { return part == "_git" })
-	return strings.Join(parts[max(0, len(parts)-2):], "/")
-}
-
-// Same reports whether two URLs name one repository.
-func Same(a, b string) bool { return Name(a) == Name(b) }

@@ -11,21 +11,30 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 )
 
-func TestParseURL(t *testing.T) {
+func TestACloneURLHasNoCredentials(t *testing.T) {
 	for address, want := range map[string]string{
 		"https://me:token@git.test/a/b.git": "https://git.test/a/b.git",
-		"git@git.test:a/b.git":              "ssh://git@git.test/a/b.git",
-		"git.test:a/b":                      "ssh://git@git.test/a/b",
+		"git@git.test:a/b.git":              "git@git.test:a/b.git",
+		"git.test:a/b":                      "git@git.test:a/b",
 		"ssh://me@git.test:2222/a":          "ssh://me@git.test:2222/a",
 		"../local":                          "",
 		"file:///local":                     "",
 	} {
-		got := ""
-		if parsed, ok := gitrepo.ParseURL(address); ok {
-			got = parsed.String()
+		if got, _ := gitrepo.Parse(address); got.Clone != want {
+			t.Errorf("%s gave %q, want %q", address, got.Clone, want)
 		}
-		if got != want {
-			t.Errorf("%s gave %q, want %q", address, got, want)
+	}
+}
+
+func TestGroupsThatEndAlikeAreTwoRepositories(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"https://git.test/gitops/backend/api", "https://git.test/product/backend/api"},
+		{"https://git.test/gitops/backend/api", "https://git.test/backend/api"},
+		{"git@git.test:gitops/backend/api", "https://git.test/backend/api"},
+		{"https://gitlab.com/gitops/backend/api", "git@gitlab.com:backend/api"},
+	} {
+		if gitrepo.Same(pair[0], pair[1]) || gitrepo.Same(pair[1], pair[0]) {
+			t.Errorf("%s pass for one", pair)
 		}
 	}
 }
@@ -34,6 +43,7 @@ func TestSame(t *testing.T) {
 	for address, want := range map[string]bool{
 		"git@git.test:acme/shop.git": true, "https://me@GIT.test/Acme/shop.git/": true, "ssh://git@git.test:22/acme/shop": true,
 		"https://git.test/acme/shop2": false, "https://git.test/other/shop": false, "": false,
+		"https://mirror.test/github/acme/shop": true, "git@ssh.dev.azure.com:v3/org/acme/shop": true,
 		"git@work-alias:acme/shop.git": true, "https://git.test/scm/acme/shop.git": true, "https://dev.azure.com/org/acme/_git/shop": true,
 	} {
 		if gitrepo.Same(address, "https://git.test/acme/shop") != want {

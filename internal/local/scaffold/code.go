@@ -41,19 +41,19 @@ func (p *Previews) ReadManifestsFrom(address, branch string) (name string, err e
 	if err != nil {
 		return "", err
 	}
-	if gitrepo.Same(at.clone, p.Repository.URL) {
+	if gitrepo.Same(at.Clone, p.Repository.URL) {
 		// It is one repository after all, and its manifests follow the pull request.
-		p.Repository.URL = at.clone
+		p.Repository.URL = at.Clone
 		return p.Repository.Name, nil
 	}
-	p.Manifests = &Manifests{URL: at.clone, Branch: branch}
+	p.Manifests = &Manifests{URL: at.Clone, Branch: branch}
 	// Argo CD does not clone the code, so only an alias in the manifests' address matters.
-	p.Repository.Alias = at.alias()
+	p.Repository.Alias = at.Alias()
 	code, err := locate(p.Repository.URL, pullsFlag)
 	if err != nil {
 		return "", err
 	}
-	own, shared := code.groups(), at.groups()
+	own, shared := code.Groups(), at.Groups()
 	for len(own) > 0 && len(shared) > 0 && strings.EqualFold(own[0], shared[0]) {
 		own, shared = own[1:], shared[1:]
 	}

@@ -58,9 +58,9 @@ func readRepository(address, flag, provider, api string) (Repository, error) {
 	if api != "" && !isPlainURL(api) {
 		return Repository{}, errors.New("--api must be a URL with no credentials, such as https://git.example.com/; a token goes into a Secret")
 	}
-	r := Repository{URL: at.clone, Provider: cmp.Or(provider, at.provider())}
+	r := Repository{URL: at.Clone, Provider: cmp.Or(provider, at.provider())}
 	if r.Provider == "" {
-		return Repository{}, fmt.Errorf("%s does not tell what hosts it; say so with --provider %s", at.host, strings.Join(Providers(), "|"))
+		return Repository{}, fmt.Errorf("%s does not tell what hosts it; say so with --provider %s", at.Host, strings.Join(Providers(), "|"))
 	}
 	usualAPI, ok := r.read(at, api)
 	if !ok {
@@ -68,15 +68,15 @@ func readRepository(address, flag, provider, api string) (Repository, error) {
 	}
 	isPublic := at.publicProvider() == r.Provider
 	switch {
-	case isPublic && strings.HasSuffix(at.host, ".ghe.com"):
-		usualAPI = "https://api." + at.host + "/"
+	case isPublic && strings.HasSuffix(at.Host, ".ghe.com"):
+		usualAPI = "https://api." + at.Host + "/"
 	case isPublic && r.Provider != gitea:
 		// It is the generator's default. Gitea's has none.
 		usualAPI = ""
-	case !isPublic && !at.isHTTP && api == "":
+	case !isPublic && !at.IsHTTP && api == "":
 		r.GuessedAPI = usualAPI
 	}
-	r.Alias = at.alias()
+	r.Alias = at.Alias()
 	if chosen := cmp.Or(api, usualAPI); chosen != "" {
 		r.Settings = append(r.Settings, Setting{"api", chosen})
 	}
@@ -94,19 +94,19 @@ func isPlainURL(address string) bool {
 // read sets the names and the settings, and returns where the API would be on a server of one's own.
 // It is not ok if the path is no repository's.
 func (r *Repository) read(at location, givenAPI string) (api string, ok bool) {
-	last := len(at.segments) - 1
+	last := len(at.Segments) - 1
 	if last < 1 {
 		return "", false
 	}
-	r.Name = at.segments[last]
+	r.Name = at.Segments[last]
 	switch r.Provider {
 	case gitLab:
 		return r.readGitLab(at, givenAPI)
 	case azureDevOps:
 		return r.readAzure(at)
 	}
-	owner := at.segments[last-1]
-	context := at.segments[:last-1]
+	owner := at.Segments[last-1]
+	context := at.Segments[:last-1]
 	r.Owners = []string{owner}
 	if r.Provider == bitbucketServer {
 		r.Settings = []Setting{{"project", owner}, {"repo", r.Name}}
@@ -124,10 +124,10 @@ func (r *Repository) read(at location, givenAPI string) (api string, ok bool) {
 // readGitLab takes GROUP/SUBGROUP/REPO. Groups nest, so a context path is known only if it is the usual one or the API's.
 func (r *Repository) readGitLab(at location, givenAPI string) (api string, ok bool) {
 	var context []string
-	if at.isHTTP && at.publicProvider() == "" {
+	if at.IsHTTP && at.publicProvider() == "" {
 		context = gitLabContext(at, givenAPI)
 	}
-	project := at.segments[len(context):]
+	project := at.Segments[len(context):]
 	r.Owners = slices.Compact([]string{project[len(project)-2], project[0]})
 	r.Settings = []Setting{{"project", strings.Join(project, "/")}, {"pullRequestState", "opened"}}
 	// The pages of a project are below /-/.
@@ -136,13 +136,13 @@ func (r *Repository) readGitLab(at location, givenAPI string) (api string, ok bo
 
 func gitLabContext(at location, givenAPI string) []string {
 	root := strings.TrimSuffix(strings.TrimSuffix(givenAPI, "/"), "/api/v4") + "/"
-	for length := range len(at.segments) - 1 {
-		if context := at.segments[:length]; at.below(context) == root {
+	for length := range len(at.Segments) - 1 {
+		if context := at.Segments[:length]; at.below(context) == root {
 			return context
 		}
 	}
-	if len(at.segments) > 2 && at.segments[0] == gitLab {
-		return at.segments[:1]
+	if len(at.Segments) > 2 && at.Segments[0] == gitLab {
+		return at.Segments[:1]
 	}
 	return nil
 }
@@ -150,7 +150,7 @@ func gitLabContext(at location, givenAPI string) []string {
 // readAzure takes ORG/PROJECT/_git/REPO, v3/ORG/PROJECT/REPO over SSH, and ORG.visualstudio.com/PROJECT/_git/REPO.
 // On a server of one's own, a collection stands for ORG. A project with the repository's name may be left out.
 func (r *Repository) readAzure(at location) (api string, ok bool) {
-	above := at.segments[:len(at.segments)-1]
+	above := at.Segments[:len(at.Segments)-1]
 	marker := slices.IndexFunc(above, func(segment string) bool { return segment == "_git" || segment == "_ssh" })
 	switch {
 	case marker >= 0:
@@ -173,10 +173,10 @@ func (r *Repository) readAzure(at location) (api string, ok bool) {
 // azureProjectPath completes what stands before _git, so that it ends in an organization and a project.
 func azureProjectPath(at location, written []string, repository string) []string {
 	path := slices.Clone(written)
-	if organization, isOlder := strings.CutSuffix("."+at.host, ".visualstudio.com"); isOlder {
+	if organization, isOlder := strings.CutSuffix("."+at.Host, ".visualstudio.com"); isOlder {
 		path = slices.DeleteFunc(path, func(segment string) bool { return strings.EqualFold(segment, "DefaultCollection") })
 		// The SSH host is everyone's, and there the account names the organization.
-		path = slices.Insert(path, 0, cmp.Or(strings.TrimPrefix(organization, "."), at.user))
+		path = slices.Insert(path, 0, cmp.Or(strings.TrimPrefix(organization, "."), at.User))
 	}
 	endsInCollection := len(path) == 2 && path[0] == "tfs" && at.publicProvider() == ""
 	if len(path) == 1 || endsInCollection {

@@ -78,28 +78,27 @@ func portAt(value any, keys ...string) string {
 
 // entrance returns what all entrances through the listener have in common.
 func (l listener) entrance() entrance {
-	e := entrance{scheme: strings.ToLower(l.protocol), port: l.port, isGuess: l.isGuess}
+	e := entrance{scheme: strings.ToLower(l.protocol), host: l.host, port: l.port, isGuess: l.isGuess}
 	if e.scheme == "http" && e.port == "80" || e.scheme == "https" && e.port == "443" {
 		e.port = ""
 	}
 	return e
 }
 
-// admits returns the hosts for which a route with those names gets requests from the listener.
-func (l listener) admits(names []string) []string {
-	if len(names) == 0 {
-		return []string{l.host}
-	}
-	var hosts []string
-	for _, name := range names {
-		switch {
-		case isWithin(name, l.host):
-			hosts = append(hosts, name)
-		case isWithin(l.host, name):
-			hosts = append(hosts, l.host)
+// admitting returns a function that picks the listeners for a route's host. Each gets the narrower of that and its own.
+func admitting(listeners []listener) func(host string) []listener {
+	return func(host string) []listener {
+		var picked []listener
+		for _, next := range listeners {
+			if host != "" && isWithin(host, next.host) {
+				next.host = host
+			}
+			if isWithin(next.host, host) {
+				picked = append(picked, next)
+			}
 		}
+		return picked
 	}
-	return hosts
 }
 
 // isWithin reports whether a wider name takes a host. Unlike a certificate's, a listener's * stands for any number of labels.
@@ -108,19 +107,8 @@ func isWithin(host, wider string) bool {
 	return wider == "" || strings.EqualFold(host, wider) || isWildcard && strings.HasSuffix(host, suffix)
 }
 
-// through returns a route's entrances on some listeners.
-func through(listeners []listener, names []string, matches []match) []entrance {
-	var entrances []entrance
-	for _, next := range listeners {
-		if hosts := next.admits(names); len(hosts) > 0 {
-			entrances = append(entrances, combine(next.entrance(), hosts, matches)...)
-		}
-	}
-	return entrances
-}
-
-// gatewayEntrances reads the routes of the Gateway API.
-func (s surroundings) gatewayEntrances(route placed) []entrance {
+// gatewayListeners returns those that a route of the Gateway API is attached to.
+func (s surroundings) gatewayListeners(route placed) []listener {
 	protocols := []string{"HTTP", "HTTPS"}
 	if own := strings.TrimSuffix(route.id.Kind, "Route"); own != "HTTP" && own != "GRPC" {
 		protocols = []string{own}
@@ -136,11 +124,7 @@ func (s surroundings) gatewayEntrances(route placed) []entrance {
 			}
 		}
 	}
-	entrances := through(listeners, hostNames(route.object), gatewayMatches(route.object))
-	for i := range entrances {
-		entrances[i].isGRPC = route.id.Kind == "GRPCRoute"
-	}
-	return entrances
+	return listeners
 }
 
 // listenersOf returns those that a parentRef picks.
@@ -168,50 +152,24 @@ func (s surroundings) listenersOf(parent map[string]any, namespace string) []lis
 	return listeners
 }
 
-func gatewayMatches(route manifest.Object) []match {
-	var matches []match
-	for _, rule := range manifest.Maps(route, "spec.rules.*") {
-		conditions := manifest.Maps(rule, "matches.*")
-		if len(conditions) == 0 {
-			matches = append(matches, literal("/"))
-		}
-		for _, condition := range conditions {
-			found := literal(manifest.Text(condition, "path", "value"))
-			if manifest.Text(condition, "path", "type") == "RegularExpression" {
-				found = pattern(found.path)
-			}
-			found.needsHeader = hasAny(condition, "headers queryParams")
-			matches = append(matches, found)
-		}
-	}
-	return matches
-}
-
-func (s surroundings) istioEntrances(route placed) []entrance {
-	names := hostNames(route.object)
-	if slices.Contains(manifest.Texts(route.object, "spec.hosts.*"), "*") {
-		names = append(names, "*")
-	}
-	if len(names) == 0 {
-		return nil
-	}
+func (s surroundings) istioListeners(route placed) []listener {
 	var listeners []listener
 	for _, parent := range manifest.References(route.object) {
 		if parent.Kind != "Gateway" || parent.Name == "mesh" {
 			continue
 		}
 		id := manifest.ID{APIVersion: route.id.APIVersion, Kind: parent.Kind, Namespace: cmp.Or(parent.Namespace, route.id.Namespace), Name: parent.Name}
-		listeners = append(listeners, istioListeners(s.gateways[id])...)
+		listeners = append(listeners, istioServers(s.gateways[id])...)
 	}
 	// Each list of rules is for the listeners of its own protocols.
 	hasRules := func(l listener) bool {
 		rules := map[string]manifest.Patterns{"HTTP": "spec.http", "HTTPS": "spec.http spec.tls", "TLS": "spec.tls spec.tcp"}
 		return l.isGuess || hasAny(route.object, cmp.Or(rules[l.protocol], "spec.tcp"))
 	}
-	return through(those(listeners, hasRules), names, istioMatches(route.object))
+	return those(listeners, hasRules)
 }
 
-func istioListeners(gateway manifest.Object) []listener {
+func istioServers(gateway manifest.Object) []listener {
 	if gateway == nil {
 		return []listener{guessListener("", "")}
 	}
@@ -236,23 +194,4 @@ func istioListeners(gateway manifest.Object) []listener {
 		}
 	}
 	return listeners
-}
-
-func istioMatches(route manifest.Object) []match {
-	var matches []match
-	for _, rule := range manifest.Maps(route, "spec.http.*") {
-		conditions := manifest.Maps(rule, "match.*")
-		if len(conditions) == 0 {
-			matches = append(matches, literal("/"))
-		}
-		for _, condition := range conditions {
-			found := literal(cmp.Or(manifest.Text(condition, "uri", "prefix"), manifest.Text(condition, "uri", "exact")))
-			if expression := manifest.Text(condition, "uri", "regex"); expression != "" {
-				found = pattern(expression)
-			}
-			found.needsHeader = hasAny(condition, "headers queryParams")
-			matches = append(matches, found)
-		}
-	}
-	return matches
 }

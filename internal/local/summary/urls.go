@@ -3,7 +3,6 @@ package summary
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,22 +40,7 @@ type match struct {
 	needsHeader bool
 }
 
-// matchesAnyRest is the end of a pattern that takes whatever follows, as in /api/* or /api(/|$)(.*).
-var matchesAnyRest = regexp.MustCompile(`(\(/\|\$\)|/\?)?(\(\.\*\)|\.?\*)\$?$`)
-
-// literal returns the match for a path that is taken as it stands.
-func literal(path string) match { return match{path: cmp.Or(path, "/")} }
-
-// pattern returns the match for a glob or a regular expression. One that only ends in "anything" is a plain path.
-func pattern(text string) match {
-	start := strings.TrimPrefix(matchesAnyRest.ReplaceAllString(text, ""), "^")
-	if strings.ContainsAny(start, `\^$*+?()[]{}|`) {
-		return match{path: text, isPattern: true}
-	}
-	return literal(start)
-}
-
-func (m match) isRoot() bool { return m == literal("/") }
+var rootMatch = match{path: "/"}
 
 // urlsOf lists the ways into previews, links first. Around has other resources, among which a route's Gateway may be.
 func urlsOf(previews, around []check.Preview, secrets secrets) []URL {
@@ -121,8 +105,8 @@ func withoutCovered(entrances []entrance) []entrance {
 	listed := map[entrance]bool{}
 	return those(entrances, func(next entrance) bool {
 		root := next
-		root.match = literal("/")
-		isBelowRoot := !next.isRoot() && all[key(root)]
+		root.match = rootMatch
+		isBelowRoot := next.match != rootMatch && all[key(root)]
 		hasSecureTwin := next.scheme == "http" && (secure[withoutScheme(next)] || secure[withoutScheme(root)])
 		isRepeat := listed[key(next)]
 		listed[key(next)] = true

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 )
@@ -103,7 +104,7 @@ func (m *mover) namer(from pair) *scaffold.Previews {
 	app := from.first.Application
 	name := textAt(m.original.set, "metadata", "name")
 	if app.Pulls != "" {
-		name = path.Base(app.Pulls)
+		name = path.Base(gitrepo.Name(app.Pulls))
 	}
 	namer := &scaffold.Previews{Name: placeholder.Slug(name, nameLength), Domain: m.Domain}
 	if address := from.source().Env[application.VarRepoURL]; app.IsElsewhere(address) {

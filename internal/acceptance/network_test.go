@@ -90,6 +90,17 @@ func TestAPrivateCADoesNotFollowARedirect(t *testing.T) {
 	}
 }
 
+func TestABaseIsNotFollowedFromHTTPSToHTTP(t *testing.T) {
+	t.Parallel()
+	h := newPrivateHost(t)
+	plain := httptest.NewServer(h.Config.Handler)
+	t.Cleanup(plain.Close)
+	h.redirect("/down/", plain.URL+"/")
+	server := serve(t, []string{"ARGOCD_TLS_DATA_PATH=" + files{"127.0.0.1": h.authority}.write(t)}, "--allow-remote=127.0.0.1")
+	wantAll(t, server.render(remoteResource(t, plain.URL+"/repo.git//base")).succeeded(t), "git-42")
+	wantAll(t, server.render(remoteResource(t, "https://"+h.address+"/down/repo.git//base")).failure, "its redirect leads to no repository")
+}
+
 // proxy returns the URL, with a login, of a proxy that leads every request to the host.
 func (h privateHost) proxy(t *testing.T) string {
 	login := "me:" + canary

@@ -167,6 +167,15 @@ func TestABaseByCommitIsFetchedAgainForOtherCredentials(t *testing.T) {
 	wantCount(t, "packs", packs(), 2)
 }
 
+// Git would check out the commit that the tag leads to, under a name that is taken never to change.
+func TestABasePinnedToATagsObjectIsRefused(t *testing.T) {
+	t.Parallel()
+	h := newHost(t)
+	h.push(t, "repo.git", base("v"))
+	tag := command{dir: filepath.Join(h.dir, "repo.git")}.output(t, "sh", "-ec", "git tag -a -m Release v1; git rev-parse v1")
+	h.render(t, "resources: ['HOST/repo.git//base?ref="+strings.TrimSpace(tag)+"']").refused(t, "is not a commit there")
+}
+
 func TestAPublicBaseByCommitNeedsNoServer(t *testing.T) {
 	t.Parallel()
 	h := newHost(t)

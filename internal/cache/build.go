@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
-	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
 // Build is kustomize's output, in which tokens may stand for values.
@@ -23,7 +23,7 @@ type Build struct {
 	Variables map[string]string
 	Withheld  withholding
 	// Facts has all that the preview needs but the manifests and the filled texts.
-	Facts preview.Built
+	Facts output.Built
 	// Uses lists where variables are mentioned. Only a local command's builds have it.
 	Uses []fill.Use
 }
@@ -41,7 +41,7 @@ type Derived struct {
 }
 
 // Finish returns the Build for kustomize's output, or a *Refusal. It changes the objects.
-func (r *Recording) Finish(objects []manifest.Object, facts preview.Built, schemas func() *schema.Table) (*Build, error) {
+func (r *Recording) Finish(objects []manifest.Object, facts output.Built, schemas func() *schema.Table) (*Build, error) {
 	if err := r.Refusal(); err != nil {
 		return nil, err
 	}

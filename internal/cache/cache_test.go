@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/reading"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
@@ -18,7 +19,6 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
@@ -48,7 +48,7 @@ func (r request) render(t *testing.T, c *cache.Cache) string {
 	defer tree.Close()
 	scope := fill.NewScope(map[string]string{"ARGOCD_ENV_V": r.value}, limit.Defaults())
 	scope.Effort = placeholder.NewEffort(1 << 20)
-	var built preview.Built
+	var built output.Built
 	use := func(build *cache.Build, _ limit.Size) (err error) {
 		built, err = build.Fill(scope, limit.MiB)
 		return err
@@ -78,7 +78,7 @@ func (r request) render(t *testing.T, c *cache.Cache) string {
 	recording := cache.NewRecording("")
 	token, _ := recording.Filled(fill.Filling{Source: "${V}", Value: placeholder.Value{Text: r.value}, Field: fill.Field{In: fill.InGenerator}})
 	objects := []manifest.Object{{"data": map[string]any{"file": content.String(), "value": token}}}
-	build, err := recording.Finish(objects, preview.Built{}, schema.Builtin)
+	build, err := recording.Finish(objects, output.Built{}, schema.Builtin)
 	must(t, err)
 	flight.Land(build)
 	return string(flight.Reason())

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
 // Fits returns a *Refusal if a value in scope rules the build out. It touches no manifest, so Fill may still refuse.
@@ -39,9 +39,9 @@ func (b *Build) checkVariables(scope placeholder.Scope) error {
 }
 
 // Fill returns the build with the values in scope, or a *Refusal. Room bounds the text that it may add.
-func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (preview.Built, error) {
+func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (output.Built, error) {
 	if err := b.checkVariables(scope); err != nil {
-		return preview.Built{}, err
+		return output.Built{}, err
 	}
 	built := b.Facts
 	built.HadPlaceholders = len(b.Slots) > 0
@@ -51,7 +51,7 @@ func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (preview.Built, e
 	for _, slot := range b.Slots {
 		text, err := slot.evaluate(scope, b.Around)
 		if err != nil {
-			return preview.Built{}, err
+			return output.Built{}, err
 		}
 		if !slot.Unset {
 			built.Filled = append(built.Filled, fill.Text{Source: slot.Source, Text: text, Shape: slot.Shape, Place: slot.Place})
@@ -70,12 +70,12 @@ func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (preview.Built, e
 		}
 		v.add(text)
 		if v.room < 0 {
-			return preview.Built{}, &Refusal{TooLarge}
+			return output.Built{}, &Refusal{TooLarge}
 		}
 	}
 	resources, err := b.swapTokens(&v)
 	if err != nil {
-		return preview.Built{}, err
+		return output.Built{}, err
 	}
 	built.Move.From = v.swap(built.Move.From, v.plain)
 	built.Move.FreshNamespace = v.swap(built.Move.FreshNamespace, v.escaped)

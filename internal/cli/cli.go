@@ -14,11 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
+	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 const name = "kustomize-preview"
@@ -49,6 +50,9 @@ func action(run func(*cobra.Command, []string) error) func(*cobra.Command, []str
 		err := run(cmd, args)
 		if _, has := errors.AsType[exitError](err); err == nil || has {
 			return err
+		}
+		if _, isUsage := errors.AsType[workspace.UsageError](err); isUsage {
+			return exitError{statusWrongCall, err}
 		}
 		return exitError{statusFailed, err}
 	}
@@ -118,7 +122,7 @@ func newRoot(environ application.Env, version string) *cobra.Command {
 	root.AddCommand(newServe(environ), newProbe(environ), newFn(environ), &cobra.Command{
 		Use: "version", Short: "Print our version, and that of the kustomize inside", Args: cobra.NoArgs,
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s %s\nkustomize %s\n", name, root.Version, kustomize.Release)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s %s\nkustomize %s\n", name, root.Version, build.Release)
 			return err
 		}),
 	})

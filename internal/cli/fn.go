@@ -8,7 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 )
 
@@ -34,7 +34,7 @@ If the function's configuration is a Template, add the template's output instead
 			if err != nil {
 				return err
 			}
-			output, err := kustomize.Function(input, app.Variables, limit.Defaults())
+			output, err := build.Function(input, app.Variables, limit.Defaults())
 			if err != nil {
 				return err
 			}

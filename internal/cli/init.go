@@ -4,25 +4,16 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
-	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
 type initCommand struct {
@@ -109,13 +100,13 @@ func (c *initCommand) readFlags(ctx context.Context, run *localRun) error {
 	if err := cmp.Or(c.CheckBaseline(), c.CheckNotifications()); err != nil {
 		return exitError{statusWrongCall, err}
 	}
-	c.Path = run.checkout.dir
+	c.Path = run.Path
 	return c.readSource(run)
 }
 
 // readRepositories returns the name that the previews get without --name.
 func (c *initCommand) readRepositories(ctx context.Context, run *localRun) (name string, err error) {
-	address := cmp.Or(append([]string{c.repoURL}, run.git.Remotes(ctx)...)...)
+	address := cmp.Or(append([]string{c.repoURL}, run.Git.Remotes(ctx)...)...)
 	if c.pullsFrom == "" {
 		c.Repository, err = scaffold.NewRepository(address, c.provider.value, c.api)
 		return c.Repository.Name, err
@@ -124,7 +115,7 @@ func (c *initCommand) readRepositories(ctx context.Context, run *localRun) (name
 	if err != nil {
 		return "", err
 	}
-	return c.ReadManifestsFrom(address, defaultBranch(ctx, run.git))
+	return c.ReadManifestsFrom(address, defaultBranch(ctx, run.Git))
 }
 
 // defaultBranch falls back on HEAD, which to Argo CD is the default branch whatever its name.
@@ -143,149 +134,15 @@ func (c *initCommand) run(cmd *cobra.Command, run *localRun) error {
 	if err := c.readFlags(ctx, run); err != nil {
 		return err
 	}
-	production, err := c.learn(ctx, run)
+	text, advice, err := c.Write(ctx, run.Workspace)
+	return printAdvised(cmd, text, advice, err)
+}
+
+func printAdvised(cmd *cobra.Command, text, advice string, err error) error {
 	if err != nil {
 		return err
 	}
-	written := run.checkout
-	written.set, _, err = c.write()
-	if err != nil {
-		return err
-	}
-	// The file has the variables now, and is checked as Argo CD would render it.
-	run.overrides = run.overrides.Only("KUBE_")
-	run.pull = appset.PullRequest{TargetBranch: "main", Author: "author", Labels: written.set.RequiredLabels()}
-	input := run.madeUpPreviews(ctx, written)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	c.allow(input.Previews, production)
-	if c.Baseline != "" {
-		c.Labels = scaffold.Labels(input.Previews[0])
-		c.Notes = append(c.Notes, scaffold.BaselineNotes(c.Baseline, c.Labels)...)
-	}
-	if c.Notifications {
-		c.Notes = append(c.Notes, c.NotificationNotes()...)
-	}
-	set, text, err := c.write()
-	if err != nil {
-		return err
-	}
-	input.Set = set
-	input.Others = set.Others
-	input.Production = production
-	cmd.PrintErr(terminal.Printable(c.Advice(input.Previews[0], check.Run(input))))
+	cmd.PrintErr(terminal.Printable(advice))
 	_, err = io.WriteString(cmd.OutOrStdout(), text)
 	return err
-}
-
-// allow takes the preview whose number is least likely to stand in a host for another reason.
-func (c *initCommand) allow(previews []check.Preview, production *check.Preview) {
-	pulls := check.PullRequests(appset.PullRequest{})
-	chosen := 0
-	for i, pull := range pulls {
-		if previews[i].Err == nil && pull.Number > pulls[chosen].Number {
-			chosen = i
-		}
-	}
-	c.Allow(previews[chosen].Objects, pulls[chosen].Number)
-	c.ListCutAddresses(previews[chosen])
-	if previews[chosen].Err != nil && production != nil {
-		c.Allow(production.Objects, 0)
-	}
-}
-
-func (c *initCommand) write() (*appset.Set, string, error) {
-	text, err := c.YAML()
-	if err != nil {
-		return nil, "", err
-	}
-	set, err := appset.Parse("the ApplicationSet", []byte(text))
-	return set, text, err
-}
-
-// learn renders the overlay for two pull requests, and sets the variables that it turns out to use.
-// It returns the render as production's, or nil for an overlay that is written for previews.
-func (c *initCommand) learn(ctx context.Context, run *localRun) (*check.Preview, error) {
-	// A file of variables for render has some number, which must not become every preview's.
-	delete(run.overrides, placeholder.EnvPrefix+scaffold.NumberVariable)
-	for name, value := range run.overrides.Only(placeholder.EnvPrefix) {
-		c.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)] = scaffold.Literal(value)
-	}
-	// Digits are a valid number, branch, title and commit alike.
-	first, err := c.renderSample(ctx, run, "1111111")
-	if err != nil {
-		return nil, err
-	}
-	second := first
-	// A chart reads its namespace with no placeholder.
-	if len(first.Uses) > 0 || c.Source.IsChart() {
-		second, err = c.renderSample(ctx, run, "2222222")
-		if err != nil {
-			return nil, err
-		}
-	}
-	c.Learn(first.Preview, second.Preview, ownImages(run.checkout))
-	if c.Source.IsChart() {
-		return c.productionChart(ctx, run, first)
-	}
-	if !slices.Equal(first.manifests, second.manifests) {
-		return nil, nil
-	}
-	first.Label = "production"
-	first.Application.Destination = c.Namespace
-	return &first.Preview, nil
-}
-
-// renderSample renders with one text for every variable, again and again while that reveals more variables.
-func (c *initCommand) renderSample(ctx context.Context, run *localRun, sample string) (preview, error) {
-	env := application.Env{}
-	for _, name := range []string{
-		application.VarName, application.VarNamespace, application.VarProject, application.VarRevision, application.VarRevisionShort,
-		application.VarRevisionShort8, application.VarTargetRevision, application.VarRepoURL, application.VarSourcePath,
-	} {
-		env[name] = "a" + sample
-	}
-	if c.Manifests != nil {
-		// The manifests' commit is the same for every pull request.
-		env[application.VarRevision] = scaffold.ManifestsCommit
-		env[application.VarRevisionShort] = scaffold.ManifestsCommit[:7]
-		env[application.VarRevisionShort8] = scaffold.ManifestsCommit[:8]
-	}
-	for {
-		for _, name := range append(slices.Collect(maps.Keys(c.Variables)), scaffold.NumberVariable) {
-			env[placeholder.EnvPrefix+name] = sample
-		}
-		rendered := c.renderSource(ctx, run, env.With(run.overrides))
-		if !c.guessVariables(rendered.Uses) {
-			return rendered, rendered.Err
-		}
-	}
-}
-
-// guessVariables reports whether it found any that are new.
-func (c *initCommand) guessVariables(uses []fill.Use) (found bool) {
-	for _, use := range uses {
-		name := strings.TrimPrefix(use.Variable, placeholder.EnvPrefix)
-		if use.Variable == fill.AnyVariable {
-			name = scaffold.NumberVariable
-		}
-		_, known := c.Variables[name]
-		if guess := c.Guess(name); guess != "" && !known && !strings.HasPrefix(name, placeholder.AppPrefix) {
-			c.Variables[name] = guess
-			found = true
-		}
-	}
-	return found
-}
-
-// ownImages returns the images entries of the overlay's own kustomization.
-func ownImages(from checkout) []types.Image {
-	var own types.Kustomization
-	for _, file := range konfig.RecognizedKustomizationFileNames() {
-		if data, err := from.tree.ReadFile(path.Join(from.dir, file)); err == nil {
-			_ = own.Unmarshal(textfile.Clean(data)) // With placeholders it may not parse, and then tells nothing of renamed images.
-		}
-	}
-	return own.Images
 }

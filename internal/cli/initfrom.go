@@ -2,16 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold/move"
-	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 )
 
 // fromFlags are --from, and those that only it takes.
@@ -66,10 +63,10 @@ func (c *initCommand) action(l *local) func(*cobra.Command, []string) error {
 		if c.from.file == "" {
 			return l.action(c.run)(cmd, args)
 		}
-		l.repos = c.from.repos
-		l.clusters = c.from.clusters
+		l.options.Repos = c.from.repos
+		l.options.Clusters = c.from.clusters
 		if cmd.Flags().Changed("argocd-namespace") {
-			l.controlPlane = c.ControlPlane
+			l.options.ControlPlane = c.ControlPlane
 		}
 		return l.action(c.move)(cmd, args)
 	}
@@ -77,60 +74,13 @@ func (c *initCommand) action(l *local) func(*cobra.Command, []string) error {
 
 // move prints the file of --from, moved onto the plugin.
 func (c *initCommand) move(cmd *cobra.Command, run *localRun) error {
-	ctx := cmd.Context()
-	in, err := c.readFrom(cmd, run)
+	data, err := readFile(cmd, c.from.file)
 	if err != nil {
-		return err
+		return wrongCall("--from: %w", err)
 	}
-	run.pull = appset.PullRequest{TargetBranch: "main", Author: "author"}
-	production, err := run.production(ctx, c.from.against, c.Namespace)
-	if err != nil {
-		return err
-	}
-	if production != nil {
-		in.Production = check.Namespaces(production.Objects, production.Application.Destination)
-	}
-	if c.Namespace != "" {
-		in.Production = append(in.Production, c.Namespace)
-	}
-	moved, err := move.Run(in)
-	if errors.Is(err, move.ErrApplication) || errors.Is(err, move.ErrBaseline) || errors.Is(err, move.ErrNotifications) {
-		return exitError{statusWrongCall, err}
-	}
-	if err != nil {
-		return err
-	}
-	written := run.checkout
-	written.set = moved.Set
-	run.pull.Labels = moved.Set.RequiredLabels()
-	input := run.madeUpPreviews(ctx, written)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	input.Production = production
-	c.Notes = moved.Notes
-	cmd.PrintErr(terminal.Printable(c.Advice(input.Previews[0], check.Run(input))))
-	_, err = io.WriteString(cmd.OutOrStdout(), moved.Text)
-	return err
-}
-
-func (c *initCommand) readFrom(cmd *cobra.Command, run *localRun) (in move.Input, err error) {
-	ctx := cmd.Context()
-	in = move.Input{File: c.from.file, Domain: c.Domain, TLSSecret: c.TLSSecret, Baseline: c.Baseline}
-	in.Notifications, in.Version, in.ControlPlane = c.Notifications, c.Version, run.controlPlane
-	if in.File == standardInput {
-		in.File = "standard input"
-	}
-	run.appset = c.from.file
-	in.Data, err = run.readSet(cmd)
-	if err != nil {
-		return in, wrongCall("--from: %w", err)
-	}
-	in.Evaluate = func(set *appset.Set, pull appset.PullRequest) ([]appset.Application, error) {
-		from := run.checkout
-		from.set = set
-		return run.evaluate(ctx, from, pull)
-	}
-	in.Render = func(app appset.Application) check.Preview { return run.render(ctx, run.checkout, app).Preview }
-	return in, nil
+	text, advice, err := move.Run(cmd.Context(), run.Workspace, move.Input{
+		File: workspace.ShownName(c.from.file), Data: data, Domain: c.Domain, TLSSecret: c.TLSSecret, Baseline: c.Baseline,
+		Against: c.from.against, AgainstNamespace: c.Namespace, Notifications: c.Notifications, Version: c.Version,
+	})
+	return printAdvised(cmd, text, advice, err)
 }

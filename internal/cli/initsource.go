@@ -2,21 +2,17 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 )
@@ -38,9 +34,9 @@ func (s *sourceFlags) attach(f *pflag.FlagSet) {
 
 // readSource tells an overlay, a chart and a directory of manifests apart, in the order that Argo CD does.
 func (c *initCommand) readSource(run *localRun) error {
-	_, noChart := run.checkout.tree.Resolve(path.Join(c.Path, "Chart.yaml"))
+	_, noChart := run.Tree.Resolve(path.Join(c.Path, "Chart.yaml"))
 	switch {
-	case hasKustomization(appset.Source{Tree: run.checkout.tree, Path: c.Path}):
+	case workspace.HasKustomization(appset.Source{Tree: run.Tree, Path: c.Path}):
 	case noChart == nil:
 		c.Source.Type = application.SourceHelm
 	default:
@@ -51,7 +47,7 @@ func (c *initCommand) readSource(run *localRun) error {
 	}
 	c.Source.Recurse = c.source.recurse
 	if c.Source.IsChart() {
-		return c.readChartFlags(run.checkout)
+		return c.readChartFlags(run.Workspace)
 	}
 	if len(c.source.valueFiles) > 0 || c.source.releaseName != "" {
 		return wrongCall("--values and --release-name are for a chart, and %s is none; give the directory that has Chart.yaml and no kustomization", c.Path)
@@ -59,13 +55,13 @@ func (c *initCommand) readSource(run *localRun) error {
 	return nil
 }
 
-func (c *initCommand) readChartFlags(in checkout) error {
+func (c *initCommand) readChartFlags(in *workspace.Workspace) error {
 	given := c.source.releaseName
 	if given != "" && (len(given) > longestReleaseName || manifest.Subdomain.Problem(given) != "") {
 		return wrongCall("--release-name %q is not valid: write at most %d lower-case letters, digits, hyphens and dots", given, longestReleaseName)
 	}
 	// check --against DIR takes the directory's name too.
-	c.Source.ReleaseName = cmp.Or(given, placeholder.Slug(filepath.Base(filepath.Join(in.root, c.Path)), longestReleaseName))
+	c.Source.ReleaseName = cmp.Or(given, placeholder.Slug(filepath.Base(filepath.Join(in.Top, c.Path)), longestReleaseName))
 	for _, file := range c.source.valueFiles {
 		fromChart, err := valueFile(in, file)
 		if err != nil {
@@ -87,60 +83,23 @@ func (c *initCommand) readChartFlags(in checkout) error {
 }
 
 // valueFile returns a file's path from the chart. It is given as helm takes it, or else as an Application does.
-func valueFile(in checkout, given string) (string, error) {
+func valueFile(in *workspace.Workspace, given string) (string, error) {
 	file := given
-	inChart := filepath.Join(in.root, in.dir, given)
+	inChart := filepath.Join(in.Top, in.Path, given)
 	if !exists(given) && exists(inChart) {
 		file = inChart
 	}
-	inside, err := in.relative(file)
+	inside, err := in.Relative(file)
 	if err != nil {
 		return "", err
 	}
-	if entry, err := in.tree.Resolve(inside); err == nil && entry.Dir {
+	if entry, err := in.Tree.Resolve(inside); err == nil && entry.Dir {
 		return "", fmt.Errorf("%s is a directory; give a file of values", given)
 	}
-	return filepath.Rel(in.dir, inside)
+	return filepath.Rel(in.Path, inside)
 }
 
 func exists(file string) bool {
 	_, err := os.Stat(file)
 	return err == nil
-}
-
-// renderSource renders the directory with no preview parameter.
-func (c *initCommand) renderSource(ctx context.Context, run *localRun, env application.Env) preview {
-	app := appset.Application{Sources: []appset.Source{{Tree: run.checkout.tree, Path: c.Path, Env: env}}}
-	if c.Source.Type == "" {
-		return run.render(ctx, run.checkout, app)
-	}
-	// The plugin's own error for an empty render has a remedy that init does not offer.
-	parameters, err := json.Marshal(append(c.Source.Parameters(), application.Entry{Name: "allowEmpty", String: new("true")}))
-	if err != nil {
-		return preview{Preview: check.Preview{Err: err}}
-	}
-	app.Destination = env[application.VarNamespace]
-	app.Sources[0].HasPlugin = true
-	app.Sources[0].Plugin = name
-	app.Sources[0].Env = env.With(application.Env{application.VarParameters: string(parameters)})
-	rendered := run.render(ctx, run.checkout, app)
-	switch {
-	case rendered.Err != nil || len(rendered.Objects) > 0:
-	case c.Source.IsChart():
-		rendered.Err = fmt.Errorf("the chart in %q renders no resources; give production's values with --values FILE", c.Path)
-	default:
-		rendered.Err = fmt.Errorf("there is no kustomization.yaml in %q, no Chart.yaml and no manifest; give the directory that has one, or --recurse for manifests below it", c.Path)
-	}
-	return rendered
-}
-
-// productionChart renders the chart in production's namespace. It returns nil for a chart that is written for previews.
-func (c *initCommand) productionChart(ctx context.Context, run *localRun, sample preview) (*check.Preview, error) {
-	if slices.ContainsFunc(sample.Uses, func(use fill.Use) bool { return use.Variable != fill.AnyVariable }) {
-		return nil, nil
-	}
-	namespace := cmp.Or(c.Namespace, cmp.Or(c.DetachFrom...))
-	rendered := c.renderSource(ctx, run, run.overrides.With(application.Env{application.VarNamespace: namespace}))
-	rendered.Label = "production"
-	return &rendered.Preview, rendered.Err
 }

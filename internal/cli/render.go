@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 )
 
 func newRender(environ application.Env) *cobra.Command {
@@ -29,15 +30,10 @@ Variables come from ARGOCD_ENV_* and ARGOCD_APP_* in the environment, then --env
 	local := newLocal(cmd, environ).withAppset(cmd).withPullRequest(cmd, 0)
 	local.rendersOnce = true
 	cmd.RunE = local.action(func(cmd *cobra.Command, run *localRun) error {
-		apps, err := run.chosen(cmd.Context(), run.checkout)
+		_, previews, err := run.renderChosen(cmd)
 		if err != nil {
 			return err
 		}
-		previews := run.renderAll(cmd.Context(), run.checkout, apps)
-		if err := failure(previews); err != nil {
-			return err
-		}
-		noteLeftOut(cmd, previews)
 		text, err := encodeAll(previews, format.value)
 		if err != nil {
 			return err
@@ -49,17 +45,17 @@ Variables come from ARGOCD_ENV_* and ARGOCD_APP_* in the environment, then --env
 }
 
 // encodeAll starts each of several Applications with a comment that names it.
-func encodeAll(previews []preview, format string) ([]byte, error) {
+func encodeAll(previews []workspace.Preview, format string) ([]byte, error) {
 	if format == "json" || len(previews) == 1 {
 		var manifests []string
 		for _, next := range previews {
-			manifests = append(manifests, next.manifests...)
+			manifests = append(manifests, next.Manifests...)
 		}
 		return encode(manifests, format)
 	}
 	var parts [][]byte
 	for _, next := range previews {
-		text, err := encode(next.manifests, format)
+		text, err := encode(next.Manifests, format)
 		if err != nil {
 			return nil, err
 		}

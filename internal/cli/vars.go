@@ -17,6 +17,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
@@ -50,13 +51,7 @@ func newVars(environ application.Env) *cobra.Command {
 	local := newLocal(cmd, environ).withAppset(cmd).withPullRequest(cmd, 1)
 	local.rendersOnce = true
 	cmd.RunE = local.action(func(cmd *cobra.Command, run *localRun) error {
-		apps, err := run.chosen(cmd.Context(), run.checkout)
-		if err != nil {
-			return err
-		}
-		previews := run.renderAll(cmd.Context(), run.checkout, apps)
-		noteLeftOut(cmd, previews)
-		failure := failure(previews)
+		_, previews, failure := run.renderChosen(cmd)
 		variables := run.allVariables(previews)
 		if failure != nil && len(variables) == 0 {
 			return failure
@@ -71,7 +66,7 @@ func newVars(environ application.Env) *cobra.Command {
 	return cmd
 }
 
-func (r *localRun) allVariables(previews []preview) []*variable {
+func (r *localRun) allVariables(previews []workspace.Preview) []*variable {
 	all := []*variable{}
 	for _, next := range previews {
 		for _, entry := range r.variables(next) {
@@ -84,7 +79,7 @@ func (r *localRun) allVariables(previews []preview) []*variable {
 	return all
 }
 
-func (r *localRun) variables(rendered preview) []*variable {
+func (r *localRun) variables(rendered workspace.Preview) []*variable {
 	byName := map[string]*variable{}
 	set := func(env application.Env, origin func(name string) string) {
 		for name, value := range env {
@@ -102,9 +97,9 @@ func (r *localRun) variables(rendered preview) []*variable {
 			_, short := app.Parameters.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)]
 			_, full := app.Parameters.Variables[name]
 			switch {
-			case (short || full) && (r.origins[name] == "" || r.overrides[name] != app.Variables[name]):
+			case (short || full) && (r.origins[name] == "" || r.Overrides[name] != app.Variables[name]):
 				return "variables parameter"
-			case r.origins[name] != "" || r.checkout.set == nil:
+			case r.origins[name] != "" || r.Set == nil:
 				return cmp.Or(r.origins[name], "environment")
 			case strings.HasPrefix(name, placeholder.AppPrefix):
 				return "Argo CD"

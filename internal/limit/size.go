@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // Size is a number of bytes, and a flag value such as 64MiB.
@@ -32,17 +34,14 @@ func (s Size) String() string {
 	return strconv.FormatInt(int64(s), 10) + unit
 }
 
-// Set parses a size. It takes Kubernetes' spellings (64Mi, 64M) too.
+// Set parses a size: a Kubernetes quantity such as 1.5Gi, in any case, and with or without a B. An m is a million here.
 func (s *Size) Set(text string) error {
-	units := map[string]Size{"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "ki": KiB, "mi": MiB, "gi": GiB}
-	text = strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "b")
-	digits := strings.TrimRight(text, "kmgi")
-	unit, known := units[strings.TrimPrefix(text, digits)]
-	count, err := strconv.ParseInt(strings.TrimSpace(digits), 10, 64)
-	if !known || err != nil || count < 0 || count > math.MaxInt64/2/int64(unit) {
-		return errors.New("write a size such as 512KiB, 64MiB or 4GiB")
+	text = strings.TrimSuffix(strings.ToUpper(strings.Join(strings.Fields(text), "")), "B")
+	amount, err := resource.ParseQuantity(strings.NewReplacer("KI", "Ki", "K", "k", "I", "i", "E", "?").Replace(text))
+	if err != nil || !strings.ContainsAny(text, "0123456789") || amount.Sign() < 0 || amount.CmpInt64(math.MaxInt64/2) > 0 {
+		return errors.New("write a size such as 512KiB, 64MiB or 1.5GiB")
 	}
-	*s = Size(count) * unit
+	*s = Size(amount.Value())
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/manifesttest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
@@ -74,7 +75,7 @@ type variant struct {
 
 func variants(in input) []variant {
 	return []variant{
-		{"plain", in.with(func(b *preview.Built, _ *preview.Settings) { b.HadPlaceholders = false })},
+		{"plain", in.with(func(b *output.Built, _ *preview.Settings) { b.HadPlaceholders = false })},
 		{"placeholders", in},
 		{"ownNamespace", in.moved()},
 		{"hosts", in.hosts()},

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -13,7 +14,7 @@ import (
 // Where Run has to try each of one thing on each of another, a step counts as a byte, so Cost bounds its time too.
 //
 // The rates are measured. The tests hold them against the shapes that cost most.
-func Cost(built Built, settings Settings) limit.Size {
+func Cost(built output.Built, settings Settings) limit.Size {
 	const fixed = 64 << 10
 	total := fixed + settings.cost()
 	if settings.validates(built) {
@@ -50,7 +51,7 @@ type rates struct {
 	routeText, limitsText, tlsMapping, account, name, podAddress, address, custom float64
 }
 
-func newRates(move Move, s *Settings) rates {
+func newRates(move output.Move, s *Settings) rates {
 	r := rates{resource: 400, mapping: 340, value: 420, text: 3}
 	if s.changesObjects() {
 		r.resource += 900 + encodedCopies*encodedLength(s.Namespace)
@@ -161,7 +162,7 @@ func selectorsCost(manifests []string) float64 {
 }
 
 // baselineLength is the most that an address gains when it moves to the baseline.
-func baselineLength(move Move, s *Settings) float64 {
+func baselineLength(move output.Move, s *Settings) float64 {
 	return encodedLength(s.Baseline+clusterDomain) + 2*encodedLength(move.OverlayPrefix+move.OverlaySuffix)
 }
 
@@ -239,7 +240,7 @@ func filledCost(texts []fill.Text, areScanned bool) float64 {
 }
 
 // errorCost is that of masking the longest error.
-func errorCost(built Built, longestKey int) float64 {
+func errorCost(built output.Built, longestKey int) float64 {
 	const perSecret, perSecretByte, perMessageByte = 200, 24, 100
 	if len(built.Secrets) == 0 {
 		return 0

@@ -2,7 +2,6 @@ package preview
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
@@ -30,75 +29,81 @@ type Address struct {
 // Text says what happened, and reads on from the resource's name.
 func (c Cut) Text() string {
 	if c.Address.Host == "" {
-		return string(c.Change)
+		return c.Change.Text
 	}
-	return string(c.Change) + ": " + c.Address.Host
+	return c.Change.Text + ": " + c.Address.Host
 }
 
-// Change is what a Cut did. Its text reads on from the resource's name.
-type Change string
+// Change is what a Cut did. The zero Change is none.
+type Change struct {
+	// Drops is true when the resource is gone from the preview.
+	Drops bool
+	// Text reads on from the resource's name.
+	Text string
+}
+
+func dropped(why string) Change { return Change{Drops: true, Text: "is dropped: " + why} }
+
+var unchanged Change
 
 // The changes that drop a resource.
-const (
-	DroppedClusterScoped Change = "is dropped: it is cluster-scoped"
-	DroppedCloud         Change = "is dropped: it is a cloud resource"
-	DroppedSecretSource  Change = "is dropped: it fetches or pushes secrets"
-	DroppedTrigger       Change = "is dropped: it starts work by itself"
-	DroppedHook          Change = "is dropped: it is a hook"
-	DroppedUnknown       Change = "is dropped: its kind is not known to be harmless"
-	DroppedEndpoints     Change = "is dropped: it gives a Service addresses by hand"
-	DroppedDeployer      Change = "is dropped: it deploys other manifests"
-	DroppedForeignPart   Change = "is dropped: it is made in a server outside the preview"
-	DroppedShared        Change = "is dropped: it changes something that production shares"
-	DroppedBackup        Change = "is dropped: it copies data to or from outside"
-	DroppedBackupSecret  Change = "is dropped: only backups or replication use it"
-	DroppedClaim         Change = "is dropped: no pod that runs uses it"
-	DroppedEgress        Change = "is dropped: it only opens ways out"
-	DroppedRecords       Change = "is dropped: its DNS names are production's"
-	DroppedNamesake      Change = "is dropped: it belongs to another namespace, and its name is taken"
-	DroppedAutoscaler    Change = "is dropped: it is an autoscaler"
-	DroppedBudget        Change = "is dropped: it is a disruption budget"
-	DroppedCertificate   Change = "is dropped: the shared certificate replaces it"
-	DroppedForBaseline   Change = "is dropped: it is left to the baseline"
-	DroppedUnused        Change = "is dropped: only what is left to the baseline uses it"
+var (
+	DroppedClusterScoped = dropped("it is cluster-scoped")
+	DroppedCloud         = dropped("it is a cloud resource")
+	DroppedSecretSource  = dropped("it fetches or pushes secrets")
+	DroppedTrigger       = dropped("it starts work by itself")
+	DroppedHook          = dropped("it is a hook")
+	DroppedUnknown       = dropped("its kind is not known to be harmless")
+	DroppedEndpoints     = dropped("it gives a Service addresses by hand")
+	DroppedDeployer      = dropped("it deploys other manifests")
+	DroppedForeignPart   = dropped("it is made in a server outside the preview")
+	DroppedShared        = dropped("it changes something that production shares")
+	DroppedBackup        = dropped("it copies data to or from outside")
+	DroppedBackupSecret  = dropped("only backups or replication use it")
+	DroppedClaim         = dropped("no pod that runs uses it")
+	DroppedEgress        = dropped("it only opens ways out")
+	DroppedRecords       = dropped("its DNS names are production's")
+	DroppedNamesake      = dropped("it belongs to another namespace, and its name is taken")
+	DroppedAutoscaler    = dropped("it is an autoscaler")
+	DroppedBudget        = dropped("it is a disruption budget")
+	DroppedCertificate   = dropped("the shared certificate replaces it")
+	DroppedForBaseline   = dropped("it is left to the baseline")
+	DroppedUnused        = dropped("only what is left to the baseline uses it")
 )
 
 // The changes to a resource that stays.
-const (
-	MovedAddresses    Change = "now names the preview's namespace"
-	CutAddress        Change = "has an address that is cut"
-	BlockedAddress    Change = "has an address that the fence blocks"
-	LostEgress        Change = "loses the egress rules that go beyond the fence"
-	LostExport        Change = "applies only in the preview's namespace"
-	LeftCatalog       Change = "is not registered in Consul"
-	LostBackups       Change = "loses its backups and its replication with the outside"
-	LostHostPort      Change = "loses its port on the node"
-	LostHostAliases   Change = "loses its hostAliases"
-	LostPriority      Change = "loses its priority class"
-	LostNetworkVolume Change = "gets an emptyDir for a network volume"
-	LostWave          Change = "is applied with everything else"
-	LostIdentity      Change = "loses its cloud or Vault identity"
-	LostReplication   Change = "is no longer copied to other namespaces"
-	Suspended         Change = "is suspended"
-	NoLongerHook      Change = "is no longer a hook"
-	NamedBySpec       Change = "retries until it succeeds, and runs again only when it changes"
-	LostFixedAddress  Change = "loses its fixed address"
-	LostVolume        Change = "gets a volume of its own"
-	LostDNSNames      Change = "loses production's DNS names"
-	OneReplica        Change = "runs one replica"
-	LostSpread        Change = "may share a node"
-	PromotesAtOnce    Change = "promotes at once"
-	BecameClusterIP   Change = "becomes a ClusterIP Service"
-	CappedRequests    Change = "requests less"
-	SharedCertificate Change = "uses the shared certificate"
-	PointsAtBaseline  Change = "leads to the baseline"
-	NamesBaselinePods Change = "now names the baseline's pods"
+var (
+	MovedAddresses    = Change{Text: "now names the preview's namespace"}
+	CutAddress        = Change{Text: "has an address that is cut"}
+	BlockedAddress    = Change{Text: "has an address that the fence blocks"}
+	LostEgress        = Change{Text: "loses the egress rules that go beyond the fence"}
+	LostExport        = Change{Text: "applies only in the preview's namespace"}
+	LeftCatalog       = Change{Text: "is not registered in Consul"}
+	LostBackups       = Change{Text: "loses its backups and its replication with the outside"}
+	LostHostPort      = Change{Text: "loses its port on the node"}
+	LostHostAliases   = Change{Text: "loses its hostAliases"}
+	LostPriority      = Change{Text: "loses its priority class"}
+	LostNetworkVolume = Change{Text: "gets an emptyDir for a network volume"}
+	LostWave          = Change{Text: "is applied with everything else"}
+	LostIdentity      = Change{Text: "loses its cloud or Vault identity"}
+	LostReplication   = Change{Text: "is no longer copied to other namespaces"}
+	Suspended         = Change{Text: "is suspended"}
+	NoLongerHook      = Change{Text: "is no longer a hook"}
+	NamedBySpec       = Change{Text: "retries until it succeeds, and runs again only when it changes"}
+	LostFixedAddress  = Change{Text: "loses its fixed address"}
+	LostVolume        = Change{Text: "gets a volume of its own"}
+	LostDNSNames      = Change{Text: "loses production's DNS names"}
+	OneReplica        = Change{Text: "runs one replica"}
+	LostSpread        = Change{Text: "may share a node"}
+	PromotesAtOnce    = Change{Text: "promotes at once"}
+	BecameClusterIP   = Change{Text: "becomes a ClusterIP Service"}
+	CappedRequests    = Change{Text: "requests less"}
+	SharedCertificate = Change{Text: "uses the shared certificate"}
+	PointsAtBaseline  = Change{Text: "leads to the baseline"}
+	NamesBaselinePods = Change{Text: "now names the baseline's pods"}
 )
 
-// Drops reports whether the resource is gone from the preview.
-func (c Change) Drops() bool { return strings.HasPrefix(string(c), "is dropped: ") }
-
-// rule may change one resource, and says what it did. "" means nothing.
+// rule may change one resource, and says what it did.
 type rule func(manifest.Object) Change
 
 // apply runs rules over every resource but the kept ones, and records what they did.
@@ -113,13 +118,13 @@ func (d *draft) apply(parameter string, rules ...rule) {
 }
 
 // applyTo reports whether a rule dropped the resource.
-func (d *draft) applyTo(object manifest.Object, parameter string, rules ...rule) (dropped bool) {
+func (d *draft) applyTo(object manifest.Object, parameter string, rules ...rule) (isDropped bool) {
 	for next := range until(d, rules) {
 		change := next(object)
-		if change != "" {
+		if change != unchanged {
 			d.cuts = append(d.cuts, Cut{Parameter: parameter, Object: object, Change: change})
 		}
-		if change.Drops() {
+		if change.Drops {
 			return true
 		}
 	}
@@ -128,13 +133,13 @@ func (d *draft) applyTo(object manifest.Object, parameter string, rules ...rule)
 
 // lastingCuts leaves out the changes to a resource that a later step dropped.
 func (d *draft) lastingCuts() []Cut {
-	dropped := map[manifest.ID]bool{}
+	gone := map[manifest.ID]bool{}
 	for _, cut := range d.cuts {
-		if cut.Change.Drops() {
-			dropped[manifest.Identify(cut.Object)] = true
+		if cut.Change.Drops {
+			gone[manifest.Identify(cut.Object)] = true
 		}
 	}
-	return slices.DeleteFunc(d.cuts, func(cut Cut) bool { return !cut.Change.Drops() && dropped[manifest.Identify(cut.Object)] })
+	return slices.DeleteFunc(d.cuts, func(cut Cut) bool { return !cut.Change.Drops && gone[manifest.Identify(cut.Object)] })
 }
 
 // when returns the change if it happened.
@@ -142,7 +147,7 @@ func when(happened bool, change Change) Change {
 	if happened {
 		return change
 	}
-	return ""
+	return unchanged
 }
 
 // strip removes fields, and reports whether there were any.

@@ -10,7 +10,7 @@ import (
 func (d *draft) stripOutside(object manifest.Object) Change {
 	kind := kindOf(object)
 	if kind.Outside == "" {
-		return ""
+		return unchanged
 	}
 	fields, items := manifest.Find(object, kind.Outside), kind.OutsideItems.Find(object)
 	for _, field := range append(fields, items...) {
@@ -60,6 +60,6 @@ func (d *draft) dropForeignParts() rule {
 				return DroppedForeignPart
 			}
 		}
-		return ""
+		return unchanged
 	}
 }

@@ -68,13 +68,13 @@ func (d *draft) dropByKind(object manifest.Object) Change {
 	case kind.Role == manifest.Shared, kind.SharedIfNamed != "" && id.Name == kind.SharedIfNamed, len(manifest.Texts(object, kind.SharedIf)) > 0:
 		return DroppedShared
 	}
-	return ""
+	return unchanged
 }
 
 func suspend(object manifest.Object) Change {
 	field := kindOf(object).Suspend
 	if field == "" || manifest.IsSuspended(object) {
-		return ""
+		return unchanged
 	}
 	keys := strings.Split(string(field), ".")
 	manifest.Ensure(object, keys[:len(keys)-1]...)[keys[len(keys)-1]] = true
@@ -84,7 +84,7 @@ func suspend(object manifest.Object) Change {
 func stripIdentity(object manifest.Object) Change {
 	keys := manifest.RemoveMarkedAnywhere(object, manifest.Identity, manifest.IdentityDetail)
 	if len(keys) == 0 {
-		return ""
+		return unchanged
 	}
 	// A selector must go on matching the pods.
 	selected := manifest.Map(manifest.Selector(object), "matchLabels")

@@ -18,7 +18,7 @@ func (d *draft) cutHook() rule {
 		hook, id := manifest.HookOf(object), manifest.Identify(object)
 		switch kind := manifest.KindOf(id); {
 		case len(hook) == 0:
-			return ""
+			return unchanged
 		case kind.IsPod || kind.Role == manifest.Task || !hook.Deploys() && !needed[id.Kind+"/"+id.Name]:
 			return DroppedHook
 		}
@@ -50,7 +50,7 @@ func (d *draft) neededByKeptHooks() map[string]bool {
 // unhookKept is for the hooks that the rules have left. One for deletion or failure is no part of a sync, and stays a hook.
 func unhookKept(object manifest.Object) Change {
 	if !manifest.HookOf(object).Deploys() {
-		return ""
+		return unchanged
 	}
 	if manifest.Identify(object).Is("", "Pod") {
 		becomeJob(object)

@@ -61,7 +61,7 @@ func (c *cutter) limitExports(object manifest.Object) Change {
 	exported := manifest.Texts(object, "spec.exportTo.*")
 	isLimited := len(exported) > 0 && !slices.ContainsFunc(exported, func(to string) bool { return to != "." && to != "~" && to != c.Namespace })
 	if !isInMesh || isLimited || !slices.ContainsFunc(hosts, isOthers) {
-		return ""
+		return unchanged
 	}
 	manifest.Ensure(object, "spec")["exportTo"] = []any{"."}
 	return LostExport
@@ -104,7 +104,7 @@ func leaveCatalog(object manifest.Object) Change {
 // moveTrafficRouting keeps a Rollout from shifting the weights of production's routes. It reaches a kept one too.
 func (d *draft) moveTrafficRouting(object manifest.Object) Change {
 	if !manifest.Identify(object).Is("argoproj.io", "Rollout") {
-		return ""
+		return unchanged
 	}
 	routing, changed := manifest.Map(object, "spec", "strategy", "canary", "trafficRouting"), false
 	for name, plugin := range manifest.Map(routing, "plugins") {

@@ -76,7 +76,7 @@ func (s selector) findListed() ([]int, error) {
 	listed := slices.DeleteFunc(s.graph.Workloads(), func(at int) bool { return !meet(s.objects[at]) })
 	// A hook that detachFrom has dropped is no typo.
 	for _, cut := range s.cuts {
-		if cut.Change.Drops() && manifest.RunsPods(cut.Object) {
+		if cut.Change.Drops && manifest.RunsPods(cut.Object) {
 			meet(cut.Object)
 		}
 	}

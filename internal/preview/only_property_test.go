@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/manifesttest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
@@ -157,7 +158,7 @@ func TestEveryPathToAListedWorkloadStaysInThePreview(t *testing.T) {
 	dropped := 0
 	for seed := range uint64(seeds) {
 		g := newCallGraph(rand.New(rand.NewPCG(seed, 1)))
-		c := newCluster(runOnly(t, preview.Built{}, documents(g.resources...), g.only(), "shrink=true"))
+		c := newCluster(runOnly(t, output.Built{}, documents(g.resources...), g.only(), "shrink=true"))
 		for at := range g.calls {
 			name := fmt.Sprint("w", at)
 			if want := g.listed[at] || g.isEntry[at] || g.hasService[at] && g.leadsToListed(at, nil); want != (c[name] != nil) {
@@ -191,7 +192,7 @@ func TestEveryPathToAListedWorkloadStaysInThePreview(t *testing.T) {
 func TestTheSelectionHasTheCallsAndTheReasons(t *testing.T) {
 	for seed := range uint64(50) {
 		g := newCallGraph(rand.New(rand.NewPCG(seed, 2)))
-		built := preview.Built{Manifests: manifesttest.JSON(t, documents(g.resources...))}
+		built := output.Built{Manifests: manifesttest.JSON(t, documents(g.resources...))}
 		settings := preview.Settings{Only: strings.Split(g.only(), ","), Baseline: "staging", Destination: "pr-7", Mode: preview.Mode{Explain: true}}
 		result, err := preview.Run(t.Context(), built, settings, schema.Builtin())
 		if err != nil {

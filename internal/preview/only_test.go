@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
-	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
 func documents(resources ...string) string { return strings.Join(resources, "\n---\n") }
@@ -31,7 +31,7 @@ func withVariable(name, value string) string {
 	return fmt.Sprintf("containers: [{env: [{name: %s, value: %q}]}]", name, value)
 }
 
-func runOnly(t *testing.T, built preview.Built, resources, listed string, more ...string) []manifest.Object {
+func runOnly(t *testing.T, built output.Built, resources, listed string, more ...string) []manifest.Object {
 	t.Helper()
 	result, err := run(t, built, resources, append(more, "only="+listed, "baseline=staging")...)
 	if err != nil {
@@ -102,7 +102,7 @@ func TestWhatCountsAsACall(t *testing.T) {
 		{"DB_URL", "postgres://mail:pw@example.com", false},
 		{"A", "MAIL_SERVICE_HOST", false},
 	} {
-		got := left(runOnly(t, preview.Built{}, documents(served("api", withVariable(c.variable, c.value)), served("mail", "")), "mail"))
+		got := left(runOnly(t, output.Built{}, documents(served("api", withVariable(c.variable, c.value)), served("mail", "")), "mail"))
 		if (got == "api mail") != c.isCall {
 			t.Errorf("%s=%s leaves %s", c.variable, c.value, got)
 		}
@@ -129,7 +129,7 @@ func TestACallerReadsOnlySomeKeys(t *testing.T) {
 		"volumes: [{configMap: {name: c, items: [{key: other, path: o}]}}]":                         false,
 		"containers: [{command: [wait, --host, mail]}]":                                             true,
 	} {
-		got := left(runOnly(t, preview.Built{}, documents(served("api", podSpec), served("mail", ""), data), "mail"))
+		got := left(runOnly(t, output.Built{}, documents(served("api", podSpec), served("mail", ""), data), "mail"))
 		if strings.HasPrefix(got, "api ") != isCall {
 			t.Errorf("%s leaves %s", podSpec, got)
 		}
@@ -215,7 +215,7 @@ func TestWhichWorkloadsStay(t *testing.T) {
 		if c.more != "" {
 			resources = append(resources, c.more)
 		}
-		if got := left(runOnly(t, preview.Built{}, documents(resources...), "mail", parameters...)); got != c.want {
+		if got := left(runOnly(t, output.Built{}, documents(resources...), "mail", parameters...)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -294,12 +294,12 @@ func TestWhatGoesWithAWorkload(t *testing.T) {
 			"{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: i, annotations: {cert-manager.io/cluster-issuer: c}}, spec: {tls: [{secretName: x}]}}", "Ingress/i",
 		},
 	} {
-		got := left(runOnly(t, preview.Built{}, documents(served("mail", ""), served("web", uses), c.resources), "mail"))
+		got := left(runOnly(t, output.Built{}, documents(served("mail", ""), served("web", uses), c.resources), "mail"))
 		if want := strings.TrimSpace("mail " + c.want); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
-	got := left(runOnly(t, preview.Built{}, documents(served("mail", uses), served("web", uses), account, secret, cluster, database), "mail"))
+	got := left(runOnly(t, output.Built{}, documents(served("mail", uses), served("web", uses), account, secret, cluster, database), "mail"))
 	if want := "mail ServiceAccount/x Secret/x Cluster/x Database/d"; got != want {
 		t.Errorf("what both use: got %s, want %s", got, want)
 	}
@@ -309,7 +309,7 @@ func TestAServiceBecomesAnAlias(t *testing.T) {
 	const service = "{apiVersion: v1, kind: Service, metadata: {name: db}, spec: {%s ports: [{name: sql, port: 5432}]}}"
 	const outside = "{apiVersion: v1, kind: Service, metadata: {name: outside}, spec: {selector: {app: unknown}}}"
 	headless := fmt.Sprintf(service, "clusterIP: None, publishNotReadyAddresses: true, ipFamilyPolicy: SingleStack, selector: {app: db},")
-	result, err := run(t, preview.Built{}, documents(deployed("web", ""), deployed("db", ""), headless, outside), "only=web", "baseline=staging")
+	result, err := run(t, output.Built{}, documents(deployed("web", ""), deployed("db", ""), headless, outside), "only=web", "baseline=staging")
 	wantManifests(t, result, err, documents(deployed("web", ""), fmt.Sprintf(service, "type: ExternalName, externalName: db.staging.svc.cluster.local,"), outside))
 }
 
@@ -324,11 +324,11 @@ func TestAServiceMaySelectByLabelsThatPodsGetLater(t *testing.T) {
 		"role: primary":                                     false,
 	} {
 		service := "{apiVersion: v1, kind: Service, metadata: {name: primary}, spec: {selector: {" + selector + "}}}"
-		objects := runOnly(t, preview.Built{}, documents(service, deployed("web", ""), set), "web")
+		objects := runOnly(t, output.Built{}, documents(service, deployed("web", ""), set), "web")
 		if got := manifest.Text(objects[0], "spec", "externalName"); (got != "") != isOfDB {
 			t.Errorf("the Service for %s leads to %q", selector, got)
 		}
-		got := left(runOnly(t, preview.Built{}, documents(service, served("web", withVariable("A", "primary:1")), set), "db"))
+		got := left(runOnly(t, output.Built{}, documents(service, served("web", withVariable("A", "primary:1")), set), "db"))
 		if (got == "web StatefulSet/db") != isOfDB {
 			t.Errorf("the Service for %s leaves %s", selector, got)
 		}
@@ -354,7 +354,7 @@ func TestTheAddressesOfSinglePodsMove(t *testing.T) {
 		"db-0.db.other.svc":                        "db-0.db.other.svc",
 		"/var/lib/orders.db /var/lib/orders-1.db":  "/var/lib/orders.db /var/lib/orders-1.db",
 	} {
-		objects := runOnly(t, preview.Built{}, documents(served("web", withVariable("A", old)), served("db", "")), "web")
+		objects := runOnly(t, output.Built{}, documents(served("web", withVariable("A", old)), served("db", "")), "web")
 		if got := manifest.Texts(objects[0], "spec.template.spec.containers.*.env.*.value")[0]; got != want {
 			t.Errorf("%s becomes %s, want %s", old, got, want)
 		}
@@ -368,20 +368,20 @@ func TestWhatOnlyLooksLikeTheBaselinesStaysAsItIs(t *testing.T) {
 		"{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: db-0.db, labels: {pod: db-0.db}}, spec: {dnsNames: [db-0.db]}}",
 	)
 	const alias = "{apiVersion: v1, kind: Service, metadata: {name: db}, spec: {type: ExternalName, externalName: db.staging.svc.cluster.local, ports: [{port: 80}]}}"
-	result, err := run(t, preview.Built{}, documents(others, served("db", "")), "only=web", "baseline=staging")
+	result, err := run(t, output.Built{}, documents(others, served("db", "")), "only=web", "baseline=staging")
 	wantManifests(t, result, err, documents(others, alias))
 }
 
 func TestTheBaselineHasNoPrefixOfThePreviews(t *testing.T) {
 	for name, c := range map[string]struct {
-		built preview.Built
+		built output.Built
 		want  string
 	}{
-		"the parameter's":           {preview.Built{Move: preview.Move{}}, "db"},
-		"an overlay's for previews": {preview.Built{Move: preview.Move{OverlayPrefix: "p-", OverlaySuffix: "-s"}}, "db"},
-		"the baseline's own":        {preview.Built{Move: preview.Move{From: "staging", OverlayPrefix: "p-", OverlaySuffix: "-s"}}, "p-db-s"},
-		"one that was replaced":     {preview.Built{Move: preview.Move{From: "staging", OverlayPrefix: "stg-"}}, "stg-db"},
-		"one with a placeholder":    {preview.Built{Move: preview.Move{From: "staging", OverlayPrefix: "p-"}, Filled: []fill.Text{{Text: "p-"}}}, "db"},
+		"the parameter's":           {output.Built{Move: output.Move{}}, "db"},
+		"an overlay's for previews": {output.Built{Move: output.Move{OverlayPrefix: "p-", OverlaySuffix: "-s"}}, "db"},
+		"the baseline's own":        {output.Built{Move: output.Move{From: "staging", OverlayPrefix: "p-", OverlaySuffix: "-s"}}, "p-db-s"},
+		"one that was replaced":     {output.Built{Move: output.Move{From: "staging", OverlayPrefix: "stg-"}}, "stg-db"},
+		"one with a placeholder":    {output.Built{Move: output.Move{From: "staging", OverlayPrefix: "p-"}, Filled: []fill.Text{{Text: "p-"}}}, "db"},
 	} {
 		c.built.Move.Prefix, c.built.Move.Suffix = "p-", "-s"
 		objects := runOnly(t, c.built, documents(deployed("p-web-s", withVariable("A", "p-db-s-0.p-db-s")), served("p-db-s", "")), "web")
@@ -401,15 +401,15 @@ func TestOnlyRefuses(t *testing.T) {
 		"baseline=Staging":              "is no name of a namespace",
 		"only=mail baseline=pr-7":       "pr-7 is the preview's own namespace",
 	} {
-		_, err := run(t, preview.Built{}, resources, strings.Fields(parameters)...)
+		_, err := run(t, output.Built{}, resources, strings.Fields(parameters)...)
 		wantError(t, err, want)
 	}
-	_, err := run(t, preview.Built{}, strings.ReplaceAll(resources, "{name: web}", "{name: web, namespace: staging}"), "only=mail", "baseline=staging")
+	_, err := run(t, output.Built{}, strings.ReplaceAll(resources, "{name: web}", "{name: web, namespace: staging}"), "only=mail", "baseline=staging")
 	wantError(t, err, "staging is the preview's own namespace")
 }
 
 func TestAnEmptyListChangesNothing(t *testing.T) {
 	resources := documents(served("mail", ""), served("web", ""))
-	result, err := run(t, preview.Built{}, resources, "only= , ", "baseline=staging")
+	result, err := run(t, output.Built{}, resources, "only= , ", "baseline=staging")
 	wantManifests(t, result, err, resources)
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
@@ -20,7 +21,7 @@ type podCloser struct {
 func (d *draft) closePods(object manifest.Object) {
 	p := podCloser{open: d.open, isKept: d.keeps(object)}
 	p.walk(object["spec"])
-	slices.Sort(p.changes)
+	slices.SortFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Text, b.Text) })
 	for _, change := range slices.Compact(p.changes) {
 		d.cuts = append(d.cuts, Cut{Parameter: detachFrom, Object: object, Change: change})
 	}

@@ -15,7 +15,7 @@ func (d *draft) narrowPolicy(object manifest.Object, fence []destination) Change
 		return stripEgress(object, egress)
 	}
 	if id := manifest.Identify(object); !id.Is("networking.k8s.io", "NetworkPolicy") {
-		return ""
+		return unchanged
 	}
 	rules := slices.DeleteFunc(manifest.Find(object, "spec.egress.*"), func(rule manifest.Field) bool { return d.ended() || d.staysInside(rule.Value, fence) })
 	return when(strip(object, rules), LostEgress)
@@ -24,7 +24,7 @@ func (d *draft) narrowPolicy(object manifest.Object, fence []destination) Change
 // stripEgress is for Cilium's policies. Cilium refuses one with no rule left.
 func stripEgress(policy manifest.Object, egress manifest.Patterns) Change {
 	if !stripAt(policy, egress) {
-		return ""
+		return unchanged
 	}
 	isEmpty := func(spec manifest.Field) bool {
 		return len(manifest.Find(spec.Value, "ingress ingressDeny egressDeny")) == 0

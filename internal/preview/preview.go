@@ -13,52 +13,14 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/search"
-	"github.com/kustomize-preview/kustomize-preview/internal/text/secret"
 )
-
-// Built is kustomize's output with real values, and what the build learnt on the way.
-type Built struct {
-	// Manifests holds each resource as JSON.
-	Manifests []string
-	// Sorted is true when they are in kustomize's default order.
-	Sorted bool
-	// HadPlaceholders is true when the build met any. Filled holds what those with a value gave.
-	HadPlaceholders bool
-	Filled          []fill.Text
-	// SpelledHosts are the routes' hosts that some file has written out, in lower case. Only the hosts parameter needs them.
-	SpelledHosts []string
-	Secrets      secret.Texts
-	Move         Move
-}
-
-// Move is what the build did to names and namespaces.
-type Move struct {
-	// From is the namespace that the overlay had before ownNamespace replaced it.
-	From string
-	// Prefix and Suffix are the namePrefix and nameSuffix of the application's own kustomization.
-	Prefix, Suffix string
-	// OverlayPrefix and OverlaySuffix are those that its file has. A parameter may have replaced them.
-	OverlayPrefix, OverlaySuffix string
-	// AddedNamespace is true when the overlay had no Namespace, and the build added one.
-	AddedNamespace bool
-	// With detachFrom, FreshNamespace is the preview's Namespace as JSON, apart from the manifests.
-	// Pending is true when the resources are still in their old namespaces.
-	FreshNamespace string
-	Pending        bool
-}
-
-// BaseName returns a resource's name as the overlay's files have it: with no hash, prefix or suffix.
-func (m Move) BaseName(name string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(manifest.WithoutHash(name), m.Prefix), m.Suffix)
-}
 
 // Result is a finished preview.
 type Result struct {
@@ -70,7 +32,7 @@ type Result struct {
 	Selection Selection
 	// InvalidNames is empty unless the settings have Explain. It is for a plain source: any other fails with them.
 	InvalidNames []InvalidName
-	Move         Move
+	Move         output.Move
 	Settings     Settings
 }
 
@@ -78,7 +40,7 @@ type Result struct {
 type draft struct {
 	Settings
 	ctx     context.Context
-	built   Built
+	built   output.Built
 	objects []manifest.Object
 	// sources has the JSON that each identity was decoded from.
 	sources map[manifest.ID]string
@@ -98,7 +60,7 @@ type draft struct {
 }
 
 // Run applies the settings to a build, and checks the result.
-func Run(ctx context.Context, built Built, settings Settings, schemas *schema.Table) (Result, error) {
+func Run(ctx context.Context, built output.Built, settings Settings, schemas *schema.Table) (Result, error) {
 	d := &draft{Settings: settings, ctx: ctx, built: built, schemas: schemas, production: map[string]int{}, kept: newKeepList(settings.Keep)}
 	for i, namespace := range settings.DetachFrom {
 		d.production[namespace] = i + 1

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/manifesttest"
@@ -17,7 +18,7 @@ import (
 )
 
 // run makes a preview of resources in the namespace pr-7. Parameters are written as for --param.
-func run(t *testing.T, built preview.Built, resources string, parameters ...string) (preview.Result, error) {
+func run(t *testing.T, built output.Built, resources string, parameters ...string) (preview.Result, error) {
 	t.Helper()
 	text, err := application.AddParameters("", parameters)
 	if err != nil {
@@ -60,7 +61,7 @@ func TestAGeneratedNameFollowsItsNewHost(t *testing.T) {
 	hash := func(value string) string {
 		return manifest.Hash(manifest.HashInput(manifest.Object{"kind": "ConfigMap", "data": map[string]any{"a": value}}))
 	}
-	result, err := run(t, preview.Built{}, fmt.Sprintf(resources, hash("shop.test"), "shop.test"), "hosts=shop.test=b")
+	result, err := run(t, output.Built{}, fmt.Sprintf(resources, hash("shop.test"), "shop.test"), "hosts=shop.test=b")
 	wantManifests(t, result, err, fmt.Sprintf(resources, "4h2mbtbbt6", "b"))
 }
 
@@ -81,7 +82,7 @@ func TestDataThatAStepChangesIsNotPassedOver(t *testing.T) {
 		return fmt.Sprintf(resources, hash, host, namespace, manifest.EncodeData(host))
 	}
 	const namespace = `{"apiVersion":"v1","kind":"Namespace","metadata":{"labels":{"kustomize-preview/preview":"true"},"name":"pr-7"}}`
-	built := preview.Built{Move: preview.Move{From: "shop", FreshNamespace: namespace}}
+	built := output.Built{Move: output.Move{From: "shop", FreshNamespace: namespace}}
 	result, err := run(t, built, with("SHOP.test", "Shop"), "hosts=shop.test=pr.test", "ownNamespace=true", "detachFrom=shop")
 	wantManifests(t, withoutFence(result), err, namespace+"\n---\n"+with("pr.test", "pr-7"))
 }
@@ -89,14 +90,14 @@ func TestDataThatAStepChangesIsNotPassedOver(t *testing.T) {
 func TestAHostIsCoveredOnlyByItsOwnPlaceholder(t *testing.T) {
 	inRule := manifest.Path{"spec", "rules", "0", "host"}.Shape()
 	for name, c := range map[string]struct {
-		built   preview.Built
+		built   output.Built
 		covered bool
 	}{
-		"no placeholder":           {preview.Built{}, false},
-		"written there":            {preview.Built{Filled: []fill.Text{{Text: "api-7.test", Shape: inRule}}, SpelledHosts: []string{"api-7.test"}}, true},
-		"assembled":                {preview.Built{Filled: []fill.Text{{Text: "7"}}}, true},
-		"alike, and spelled":       {preview.Built{Filled: []fill.Text{{Text: "7"}}, SpelledHosts: []string{"api-7.test"}}, false},
-		"only a part of one label": {preview.Built{Filled: []fill.Text{{Text: "pi"}}}, false},
+		"no placeholder":           {output.Built{}, false},
+		"written there":            {output.Built{Filled: []fill.Text{{Text: "api-7.test", Shape: inRule}}, SpelledHosts: []string{"api-7.test"}}, true},
+		"assembled":                {output.Built{Filled: []fill.Text{{Text: "7"}}}, true},
+		"alike, and spelled":       {output.Built{Filled: []fill.Text{{Text: "7"}}, SpelledHosts: []string{"api-7.test"}}, false},
+		"only a part of one label": {output.Built{Filled: []fill.Text{{Text: "pi"}}}, false},
 	} {
 		if _, err := run(t, c.built, ingress("api-7.test"), "hosts=shop.test=pr.test"); (err == nil) != c.covered {
 			t.Errorf("%s: %v", name, err)
@@ -116,7 +117,7 @@ func TestAnInvalidNameBlamesAVariableOnlyIfOneWentIn(t *testing.T) {
 		{"<domain>", "42", fill.Place{}},
 		{"<domain>", "a", fill.Place{}},
 	} {
-		_, err := run(t, preview.Built{HadPlaceholders: true, Filled: []fill.Text{{Text: c.filled, Place: place}}}, ingress(c.host))
+		_, err := run(t, output.Built{HadPlaceholders: true, Filled: []fill.Text{{Text: c.filled, Place: place}}}, ingress(c.host))
 		invalid, ok := errors.AsType[*preview.InvalidNamesError](err)
 		if !ok || invalid.Names[0].Place != c.want || strings.Contains(err.Error(), "slug") != (c.want == place) {
 			t.Errorf("%s: got %v", c.host, err)
@@ -125,7 +126,7 @@ func TestAnInvalidNameBlamesAVariableOnlyIfOneWentIn(t *testing.T) {
 }
 
 func TestAPlainKustomizationIsNotJudged(t *testing.T) {
-	result, err := run(t, preview.Built{}, ingress("<domain>"))
+	result, err := run(t, output.Built{}, ingress("<domain>"))
 	wantManifests(t, result, err, ingress("<domain>"))
 }
 
@@ -136,23 +137,23 @@ func TestNothingLeavesTheOwnNamespace(t *testing.T) {
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: shop}}":              "ConfigMap/c is left in the namespace shop",
 		"{kind: X, metadata: {name: x}}\n---\n{kind: X, metadata: {name: x, namespace: pr-7}}": "two resources become X/x",
 	} {
-		_, err := run(t, preview.Built{}, own+resources, "ownNamespace=true")
+		_, err := run(t, output.Built{}, own+resources, "ownNamespace=true")
 		wantError(t, err, want)
 	}
-	_, err := run(t, preview.Built{Move: preview.Move{AddedNamespace: true}}, own, "ownNamespace=true")
+	_, err := run(t, output.Built{Move: output.Move{AddedNamespace: true}}, own, "ownNamespace=true")
 	wantError(t, err, "the render has no resources")
 }
 
 func TestAPreviewEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := preview.Run(ctx, preview.Built{}, preview.Settings{AllowEmpty: true}, schema.Builtin()); !errors.Is(err, context.Canceled) {
+	if _, err := preview.Run(ctx, output.Built{}, preview.Settings{AllowEmpty: true}, schema.Builtin()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestEveryStepsErrorIsMasked(t *testing.T) {
-	built := preview.Built{HadPlaceholders: true, Secrets: []string{"Hunter2", strings.Repeat("hunter3-", 40)}}
+	built := output.Built{HadPlaceholders: true, Secrets: []string{"Hunter2", strings.Repeat("hunter3-", 40)}}
 	for resources, parameters := range map[string][]string{
 		ingress("hunter2.test"):                                                           {"hosts=shop.test=pr.test"},
 		"{kind: X, metadata: {name: x, namespace: hunter2}}":                              {"ownNamespace=true"},

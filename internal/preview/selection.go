@@ -3,6 +3,7 @@ package preview
 import (
 	"context"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview/topology"
 )
@@ -71,15 +72,15 @@ func (s Selection) Reached() map[int]bool {
 }
 
 // SelectAll describes a preview that leaves nothing to a baseline. Destination is the namespace of the resources that name none.
-func SelectAll(ctx context.Context, objects []manifest.Object, move Move, destination string) Selection {
+func SelectAll(ctx context.Context, objects []manifest.Object, move output.Move, destination string) Selection {
 	return describe(newGraph(ctx, objects, move, destination), objects, move, func(int) Reason { return AllRun })
 }
 
-func newGraph(ctx context.Context, objects []manifest.Object, move Move, destination string) *topology.Graph {
+func newGraph(ctx context.Context, objects []manifest.Object, move output.Move, destination string) *topology.Graph {
 	return topology.New(ctx, objects, topology.Options{Destination: destination, BaseName: move.BaseName})
 }
 
-func describe(graph *topology.Graph, objects []manifest.Object, move Move, reasonOf func(workload int) Reason) Selection {
+func describe(graph *topology.Graph, objects []manifest.Object, move output.Move, reasonOf func(workload int) Reason) Selection {
 	var selection Selection
 	behindEntries := graph.BehindEntries()
 	positions := map[int]int{}

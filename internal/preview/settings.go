@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
@@ -72,14 +73,6 @@ func ReadSettings(app application.Application, r *application.Reader) Settings {
 	return s
 }
 
-// ForBuild is the part of the settings that a build depends on.
-type ForBuild struct{ Moves, Detaches, HasHosts bool }
-
-// ForBuild returns that part.
-func (s *Settings) ForBuild() ForBuild {
-	return ForBuild{Moves: s.Namespace != "", Detaches: len(s.DetachFrom) > 0, HasHosts: len(s.Hosts) > 0}
-}
-
 // changesObjects is false when every step only checks.
 func (s *Settings) changesObjects() bool {
 	return len(s.Hosts) > 0 || s.Namespace != "" || s.Shrink || len(s.MaxRequests) > 0 || s.TLSSecret != "" || len(s.Only) > 0
@@ -91,7 +84,7 @@ func (s *Settings) rewritesContent() bool {
 }
 
 // validates is false for a plain source, which is not ours to refuse. Then only noteInvalidNames looks at a resource.
-func (s *Settings) validates(built Built) bool {
+func (s *Settings) validates(built output.Built) bool {
 	return built.HadPlaceholders || s.HasVariables || s.changesObjects()
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
@@ -11,7 +12,7 @@ import (
 
 // input is all that an author chooses.
 type input struct {
-	built    preview.Built
+	built    output.Built
 	settings preview.Settings
 }
 
@@ -41,7 +42,7 @@ func nested(depth int, inner string) string {
 }
 
 func plain(manifests ...string) input {
-	return input{built: preview.Built{Manifests: manifests, HadPlaceholders: true, Sorted: true}}
+	return input{built: output.Built{Manifests: manifests, HadPlaceholders: true, Sorted: true}}
 }
 
 func (in input) and(manifests ...string) input {
@@ -56,7 +57,7 @@ func (in input) filled(texts []string) input {
 	return in
 }
 
-func (in input) with(change func(*preview.Built, *preview.Settings)) input {
+func (in input) with(change func(*output.Built, *preview.Settings)) input {
 	change(&in.built, &in.settings)
 	return in
 }
@@ -127,7 +128,7 @@ func products() map[string]func(n int) input {
 		},
 		"allowed namespaces, egress rules": func(n int) input {
 			policy := resource("networking.k8s.io/v1", "NetworkPolicy", "p", `"spec":{"egress":[`+items(n, `{"to":[{"ipBlock":{"cidr":"8.0.0.0/8"}}]}`)+`]}`)
-			return plain(policy).detached().with(func(_ *preview.Built, s *preview.Settings) { s.Allow = numbered(min(n, 200), "namespace/n#") })
+			return plain(policy).detached().with(func(_ *output.Built, s *preview.Settings) { s.Allow = numbered(min(n, 200), "namespace/n#") })
 		},
 		"Jobs, those that they wait for": func(n int) input {
 			jobs := make([]string, n)
@@ -148,7 +149,7 @@ func products() map[string]func(n int) input {
 			return plain(resource("traefik.io/v1", "IngressRoute", "r", rule)).filled(numbered(n, "h#.test")).hosts()
 		},
 		"unused hosts, long claimed hosts": func(n int) input {
-			return plain(route(items(n/4, `{"host":"#`+strings.Repeat(".bc", 80)+`#"}`))).with(func(_ *preview.Built, s *preview.Settings) {
+			return plain(route(items(n/4, `{"host":"#`+strings.Repeat(".bc", 80)+`#"}`))).with(func(_ *output.Built, s *preview.Settings) {
 				s.Hosts = map[string]string{}
 				for _, host := range numbered(10, strings.Repeat("xy.", 80)+"#") {
 					s.Hosts[host] = "a"
@@ -162,11 +163,11 @@ func products() map[string]func(n int) input {
 			return plain(resource("v1", "Pod", strings.Join(numbered(n, "#"), "-"), `"spec":{}`)).filled(numbered(n, "#"))
 		},
 		"an invalid name, secrets": func(n int) input {
-			return plain(resource("v1", "Pod", items(n, "word#"), `"spec":{}`)).with(func(b *preview.Built, _ *preview.Settings) { b.Secrets = numbered(n, "secret-#") })
+			return plain(resource("v1", "Pod", items(n, "word#"), `"spec":{}`)).with(func(b *output.Built, _ *preview.Settings) { b.Secrets = numbered(n, "secret-#") })
 		},
 		"DNS names, filled texts and hosts": func(n int) input {
 			records := resource("externaldns.k8s.io/v1", "DNSEndpoint", "d", `"spec":{"endpoints":[`+items(n, `{"dnsName":"d#.test"}`)+`]}`)
-			return plain(records, custom(`[`+items(n, `"o#"`)+`]`)).filled(numbered(n, "f#")).detached().with(func(_ *preview.Built, s *preview.Settings) {
+			return plain(records, custom(`[`+items(n, `"o#"`)+`]`)).filled(numbered(n, "f#")).detached().with(func(_ *output.Built, s *preview.Settings) {
 				s.Hosts = map[string]string{}
 				for _, host := range numbered(n, "o#") {
 					s.Hosts[host] = "n" + host
@@ -174,10 +175,10 @@ func products() map[string]func(n int) input {
 			})
 		},
 		"kept names, resources": func(n int) input {
-			return plain(numbered(n, resource("v1", "Pod", "p#", `"spec":{}`))...).shrunk().with(func(_ *preview.Built, s *preview.Settings) { s.Keep = numbered(n, "Pod/q#") })
+			return plain(numbered(n, resource("v1", "Pod", "p#", `"spec":{}`))...).shrunk().with(func(_ *output.Built, s *preview.Settings) { s.Keep = numbered(n, "Pod/q#") })
 		},
 		"replicas, workloads": func(n int) input {
-			return plain(numbered(n/8, resource("apps/v1", "Deployment", "d#", `"spec":{"replicas":2}`))...).shrunk().with(func(_ *preview.Built, s *preview.Settings) {
+			return plain(numbered(n/8, resource("apps/v1", "Deployment", "d#", `"spec":{"replicas":2}`))...).shrunk().with(func(_ *output.Built, s *preview.Settings) {
 				s.Replicas = map[string]string{}
 				for _, name := range numbered(n/8, "other#") {
 					s.Replicas[name] = "2"
@@ -233,7 +234,7 @@ func products() map[string]func(n int) input {
 		},
 		"subjects, a long prefix": func(n int) input {
 			binding := resource("rbac.authorization.k8s.io/v1", "RoleBinding", "b", `"subjects":[`+items(n, `{"kind":"ServiceAccount","name":"a","namespace":"shop"}`)+`]`)
-			return plain(binding).moved().with(func(b *preview.Built, _ *preview.Settings) { b.Move.Prefix = long(n) })
+			return plain(binding).moved().with(func(b *output.Built, _ *preview.Settings) { b.Move.Prefix = long(n) })
 		},
 		"versions, a long group": func(n int) input {
 			spec := fmt.Sprintf(`"spec":{"group":%q,"names":{"kind":"X"},"versions":[%s]}`, long(n), items(n, `{"name":"v#"}`))
@@ -256,7 +257,7 @@ func products() map[string]func(n int) input {
 			return plain(makers...).and(numbered(n/4, workload("d#", `{"envFrom":[{"secretRef":{"name":"s"}}]}`))...).sparse()
 		},
 		"listed names, workloads": func(n int) input {
-			return plain(numbered(n/4, workload("d#", "{}"))...).sparse().with(func(_ *preview.Built, s *preview.Settings) { s.Only = numbered(n/4, "d#") })
+			return plain(numbered(n/4, workload("d#", "{}"))...).sparse().with(func(_ *output.Built, s *preview.Settings) { s.Only = numbered(n/4, "d#") })
 		},
 		"pods' addresses, a long key": func(n int) input {
 			return plain(resource("v1", "ConfigMap", "c", fmt.Sprintf(`"data":{%q:%q}`, long(n), items(n, "w w-0.w")))).sparse()
@@ -273,10 +274,10 @@ func growers() map[string]func(n int) input {
 	annotated := func(key, value string) string {
 		return fmt.Sprintf(`{"kind":"X","metadata":{"name":"x","annotations":{%q:%q}}}`, key, value)
 	}
-	longHost := func(_ *preview.Built, s *preview.Settings) {
+	longHost := func(_ *output.Built, s *preview.Settings) {
 		s.Hosts = map[string]string{"b": strings.Repeat("a.", 125) + "a"}
 	}
-	longNamespace := func(_ *preview.Built, s *preview.Settings) { s.Namespace = strings.Repeat("n", 63) }
+	longNamespace := func(_ *output.Built, s *preview.Settings) { s.Namespace = strings.Repeat("n", 63) }
 	generated := func(kind, content string) string {
 		hash := manifest.Hash(manifest.HashInput(manifest.Object{"kind": kind, "data": map[string]any{"a": content}}))
 		encoded, _ := manifest.Encode(content)
@@ -315,7 +316,7 @@ func growers() map[string]func(n int) input {
 		},
 		"unused hosts": func(n int) input {
 			hosts := items(n, `"#`+strings.Repeat("A", 30)+`"`)
-			return plain(resource("gateway.networking.k8s.io/v1", "HTTPRoute", "r", `"spec":{"hostnames":[`+hosts+`]}`)).with(func(_ *preview.Built, s *preview.Settings) {
+			return plain(resource("gateway.networking.k8s.io/v1", "HTTPRoute", "r", `"spec":{"hostnames":[`+hosts+`]}`)).with(func(_ *output.Built, s *preview.Settings) {
 				s.Hosts = map[string]string{}
 				for _, host := range numbered(10, strings.Repeat("b", 34)+"#") {
 					s.Hosts[host] = "a"
@@ -345,13 +346,13 @@ func growers() map[string]func(n int) input {
 		"accounts": func(n int) input {
 			prefix := strings.Repeat("p", 250)
 			binding := resource("v1", "B", "b", `"subjects":[`+repeated(n, `{"kind":"ServiceAccount","name":"a","namespace":"shop"}`)+`]`)
-			return plain(binding, resource("v1", "ServiceAccount", prefix+"a", `"x":1`)).moved().with(func(b *preview.Built, _ *preview.Settings) { b.Move.Prefix = prefix })
+			return plain(binding, resource("v1", "ServiceAccount", prefix+"a", `"x":1`)).moved().with(func(b *output.Built, _ *preview.Settings) { b.Move.Prefix = prefix })
 		},
 		"generated names": func(n int) input {
 			return plain(numbered(n, strings.Replace(generated("ConfigMap", "shop.test"), `"g-`, `"#`+strings.Repeat("g", 100)+"-", 1))...)
 		},
 		"secrets with many lines": func(n int) input {
-			return plain(numbered(10, resource("v1", "Pod", "#"+strings.Repeat("ab...", 200), `"x":1`))...).with(func(b *preview.Built, _ *preview.Settings) {
+			return plain(numbered(10, resource("v1", "Pod", "#"+strings.Repeat("ab...", 200), `"x":1`))...).with(func(b *output.Built, _ *preview.Settings) {
 				b.Secrets = []string{strings.Join(numbered(n, "A:#"), "\n"), strings.Repeat("QUJD", 10*n)}
 			})
 		},
@@ -360,7 +361,7 @@ func growers() map[string]func(n int) input {
 			return plain(pods...).and(numbered(n/8, selecting("s#", "w"))...).sparse()
 		},
 		"pods' addresses": func(n int) input {
-			return plain(generated("Secret", manifest.EncodeData(repeated(8*n, "a-0.w")))).sparse().with(func(b *preview.Built, s *preview.Settings) {
+			return plain(generated("Secret", manifest.EncodeData(repeated(8*n, "a-0.w")))).sparse().with(func(b *output.Built, s *preview.Settings) {
 				s.Baseline = strings.Repeat("b", 63)
 				b.Move.From, b.Move.OverlayPrefix = s.Baseline, strings.Repeat("p", 50)
 			})
@@ -383,7 +384,7 @@ func growers() map[string]func(n int) input {
 			return plain(resource("v1", "ConfigMap", "c", `"data":{`+items(n, `"#":"w:1"`)+`}`)).sparse()
 		},
 		"hosts that become pods' addresses": func(n int) input {
-			return plain(custom(`"` + repeated(8*n, "b") + `"`)).sparse().with(func(_ *preview.Built, s *preview.Settings) {
+			return plain(custom(`"` + repeated(8*n, "b") + `"`)).sparse().with(func(_ *output.Built, s *preview.Settings) {
 				s.Hosts, s.Baseline = map[string]string{"b": "a-0.w"}, strings.Repeat("b", 63)
 			})
 		},

@@ -24,7 +24,7 @@ func dropScaling(object manifest.Object) Change {
 	case manifest.DisruptionBudget:
 		return DroppedBudget
 	default:
-		return ""
+		return unchanged
 	}
 }
 
@@ -35,7 +35,7 @@ func (d *draft) oneReplica() rule {
 		kind, changed := kindOf(object), false
 		// An operator would shrink a live database too, so only one that detachFrom has made a copy of is touched.
 		if !kind.Shrinks || kind.Pods == "" && len(d.DetachFrom) == 0 {
-			return ""
+			return unchanged
 		}
 		for _, field := range manifest.Find(object, kind.Replicas) {
 			count, _ := strconv.Atoi(fmt.Sprint(field.Value)) // What is no count is the API server's to refuse.
@@ -124,7 +124,7 @@ func (d *draft) closeService() rule {
 		id, spec := manifest.Identify(object), manifest.Map(object, "spec")
 		switch {
 		case !manifest.IsOpenService(object):
-			return ""
+			return unchanged
 		case spec["type"] == "NodePort" && behindIngress[id.Name]:
 			return when(stripAt(spec, "ports.*.nodePort"), LostFixedAddress)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/manifesttest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
@@ -32,8 +33,8 @@ func changes(resources string, oldAndNew ...string) row {
 	return row{resources, strings.NewReplacer(oldAndNew...).Replace(resources)}
 }
 
-func movedFromShop() preview.Built {
-	return preview.Built{Move: preview.Move{From: "shop", FreshNamespace: `{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"pr-7"}}`}}
+func movedFromShop() output.Built {
+	return output.Built{Move: output.Move{From: "shop", FreshNamespace: `{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"pr-7"}}`}}
 }
 
 func detaching(more ...string) []string {
@@ -81,7 +82,7 @@ func wantRows(t *testing.T, rows map[string]row, parameters ...string) {
 func cutLines(result preview.Result) []string {
 	var lines []string
 	for _, cut := range result.Cuts {
-		lines = append(lines, manifest.Identify(cut.Object).String()+" "+string(cut.Change))
+		lines = append(lines, manifest.Identify(cut.Object).String()+" "+cut.Change.Text)
 	}
 	return lines
 }
@@ -103,7 +104,7 @@ func TestKeepSparesAResourceButMovesItsAddresses(t *testing.T) {
 		"another kind":  changes("{apiVersion: apps/v1, kind: Deployment, metadata: {name: mail}, spec: {replicas: 3}}", "3", "1"),
 	}, detaching("shrink=true", "keep=CronJob/ma*")...)
 
-	built := preview.Built{Move: preview.Move{Prefix: "prod-"}}
+	built := output.Built{Move: output.Move{Prefix: "prod-"}}
 	const prefixed = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: prod-web}, spec: {replicas: 3}}"
 	result, err := run(t, built, prefixed, "shrink=true", "keep=Deployment/web")
 	wantManifests(t, result, err, prefixed)
@@ -127,6 +128,6 @@ func TestWrongSettingsAreRefused(t *testing.T) {
 }
 
 func TestARenderThatTheParametersEmptyIsRefused(t *testing.T) {
-	_, err := run(t, preview.Built{}, "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b}}", "shrink=true")
+	_, err := run(t, output.Built{}, "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b}}", "shrink=true")
 	wantError(t, err, "the render has no resources")
 }

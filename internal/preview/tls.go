@@ -42,7 +42,7 @@ func (d *draft) shareCertificate() error {
 func (d *draft) useSharedSecret(object manifest.Object) Change {
 	kind := kindOf(object)
 	if kind.TLS == "" {
-		return ""
+		return unchanged
 	}
 	// These end TLS with no tls field of their own.
 	byAnnotation := manifest.OrdersCertificate(object) || manifest.Annotation(object, "networking.gke.io/managed-certificates") != ""

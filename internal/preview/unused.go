@@ -28,7 +28,7 @@ func (d *draft) dropUnusedClaims() {
 		})
 	}
 	for cut := range until(d, d.cuts) {
-		if id := manifest.Identify(cut.Object); cut.Change.Drops() {
+		if id := manifest.Identify(cut.Object); cut.Change.Drops {
 			dropped[[2]string{id.Kind, id.Name}] = true
 			noteClaims(cut.Object)
 		}

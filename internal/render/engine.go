@@ -10,16 +10,16 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/store"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
+	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 const restTime = 5 * time.Second
@@ -30,7 +30,7 @@ var ErrTimeout = errors.New("not finished")
 // Settings are the operator's choices.
 type Settings struct {
 	external.Settings
-	Build   kustomize.Options
+	Build   build.Options
 	Workers int
 	// CacheSize is the memory for cached builds. With 0, each render is built afresh.
 	CacheSize limit.Size
@@ -59,7 +59,7 @@ func New(settings Settings) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = os.Stat(kustomize.RecipeScript)
+	_, err = os.Stat(build.RecipeScript)
 	settings.Build.RecipeScript = err == nil
 	transport := remote.Transport{Environ: settings.Environ}
 	pool := worker.NewPool(scratch, settings.Workers, settings.serves())
@@ -86,6 +86,9 @@ func (e *Engine) Close() error {
 
 // Limits returns the bounds on a render.
 func (e *Engine) Limits() limit.Limits { return e.settings.Limits }
+
+// Workers returns how many builds may run at once.
+func (e *Engine) Workers() int { return e.settings.Workers }
 
 // Check returns why no build could run now, or nil. It mends what it can.
 func (e *Engine) Check() error { return e.scratch.Check() }

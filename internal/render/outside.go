@@ -7,8 +7,8 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/reading"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 // askMemory is for one connection and its buffers. The answer is streamed.

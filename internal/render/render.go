@@ -11,17 +11,17 @@ import (
 	"time"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/reading"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
+	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 // Request is one render.
@@ -59,7 +59,7 @@ type rendering struct {
 	tree    *source.Tree
 	env     application.Env
 	reply   *limit.Claim
-	job     kustomize.Job
+	job     build.Job
 	preview preview.Settings
 	// mode is what a local command asks of the preview.
 	mode   preview.Mode
@@ -77,7 +77,7 @@ type rendering struct {
 func (e *Engine) newRendering(request Request) *rendering {
 	r := &rendering{Engine: e, tree: request.Tree, result: Result{Miss: cache.Failed}}
 	r.env = e.settings.Environ.Only(placeholder.EnvPrefix).With(request.Env)
-	r.job = kustomize.Job{Path: path.Clean(request.Path), Options: e.settings.Build, Limits: e.settings.Limits}
+	r.job = build.Job{Path: path.Clean(request.Path), Options: e.settings.Build, Limits: e.settings.Limits}
 	r.job.Native = request.Native
 	r.mode = preview.Mode{Explain: !e.settings.serves(), IsEarlier: request.IsEarlier}
 	r.job.Options.EnableHelm = r.job.Options.EnableHelm || request.EnableHelm
@@ -169,7 +169,8 @@ func (r *rendering) lookUp(ctx context.Context) (*cache.Flight, error) {
 func (r *rendering) key() string {
 	app := r.job.Application
 	names := slices.Sorted(maps.Keys(app.Variables))
-	text, _ := json.Marshal([]any{r.job.Path, app.Parameters.ForKustomize(), r.preview.ForBuild(), names, r.usingSettings}) // Strings always encode.
+	target := worker.TargetOf(r.preview)
+	text, _ := json.Marshal([]any{r.job.Path, app.Parameters.ForKustomize(), target.Namespace != "", target.Detaches, target.HasHosts, names, r.usingSettings}) // Strings always encode.
 	digest := sha256.Sum256(text)
 	return string(digest[:])
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
+	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 // perform has a worker do a task, and takes the outcome as the render's result. It adds the time to stage.

@@ -13,11 +13,11 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/render"
 	"github.com/kustomize-preview/kustomize-preview/internal/server/metrics"
 	"github.com/kustomize-preview/kustomize-preview/internal/server/pluginpb"
+	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 func TestOutcome(t *testing.T) {
@@ -53,22 +53,6 @@ func TestToStatus(t *testing.T) {
 	message := status.Convert(toStatus(errors.New(strings.Repeat("é", 5000)))).Message()
 	if count := strings.Count(message, "é"); count < 1000 || count > 1194 {
 		t.Errorf("%d characters are left", count)
-	}
-}
-
-func TestAlternatives(t *testing.T) {
-	for pattern, want := range map[string][]string{
-		"a":           {"a"},
-		"{a,b}.{c,d}": {"a.c", "a.d", "b.c", "b.d"},
-		"y{a,}ml":     {"yaml", "yml"},
-		"{a,b":        {"{a,b"},
-	} {
-		if got := alternatives(pattern, true); !slices.Equal(got, want) {
-			t.Errorf("%s gave %q", pattern, got)
-		}
-	}
-	if got := alternatives("{a,b}", false); !slices.Equal(got, []string{"{a,b}"}) {
-		t.Errorf("a fileName gave %q", got)
 	}
 }
 

@@ -15,12 +15,12 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/worker"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/render"
 	"github.com/kustomize-preview/kustomize-preview/internal/server/metrics"
 	"github.com/kustomize-preview/kustomize-preview/internal/server/pluginpb"
+	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 // bound ends a little before the caller's deadline, so that our reason reaches the user and not a bare timeout.
@@ -137,26 +137,7 @@ func (s *Server) discover(ctx context.Context, request render.Request) (bool, er
 	if pattern == "" {
 		return s.Engine.Discover(ctx, request, discover.Command())
 	}
-	for _, alternative := range alternatives(pattern, deep) {
-		if found, err := request.Tree.HasMatch(ctx, request.Path, alternative, deep); found || err != nil {
-			return found, err
-		}
-	}
-	return false, nil
-}
-
-// alternatives expands each {a,b}, which find.glob has and fileName has not.
-func alternatives(pattern string, expand bool) []string {
-	before, rest, _ := strings.Cut(pattern, "{")
-	choices, after, closed := strings.Cut(rest, "}")
-	if !expand || !closed {
-		return []string{pattern}
-	}
-	var patterns []string
-	for choice := range strings.SplitSeq(choices, ",") {
-		patterns = append(patterns, alternatives(before+choice+after, true)...)
-	}
-	return patterns
+	return request.Tree.HasMatch(ctx, request.Path, pattern, deep)
 }
 
 // GetParametersAnnouncement lists the parameters for Argo CD's UI.

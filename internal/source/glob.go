@@ -4,113 +4,146 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Glob returns the paths that match pattern, as written from dir.
+// Glob returns the paths that match pattern, as written from dir. Its syntax is that of path.Match.
 func Glob(tree Reader, dir, pattern string) ([]string, error) {
-	var matches []string
-	search := globber{dir: dir, resolve: tree.Resolve}
-	search.list = func(dir string, visit func(string) error) error {
-		names, _ := tree.ReadDir(dir)
-		for _, name := range names {
-			if err := visit(name); err != nil {
-				return err
-			}
-		}
-		return nil
+	matches, err := fs.Glob(globFS{tree, dir}, path.Join(".", pattern))
+	if err != nil {
+		return nil, invalidPattern(pattern)
 	}
-	search.found = func(match string) error {
-		matches = append(matches, match)
-		return nil
+	return matches, nil
+}
+
+// GlobFiles is Glob for files, from the top, with {a,b} and **. A pattern with ** follows no links, which could loop.
+func GlobFiles(tree Reader, pattern string) ([]string, error) {
+	options := []doublestar.GlobOption{doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors()}
+	if strings.Contains(pattern, "**") {
+		options = append(options, doublestar.WithNoFollow())
 	}
-	err := search.run(pattern)
+	matches, err := doublestar.Glob(globFS{tree, "."}, pattern, options...)
+	if errors.Is(err, doublestar.ErrBadPattern) {
+		return nil, fmt.Errorf("%w; correct it", invalidPattern(pattern))
+	}
 	return matches, err
 }
 
+func invalidPattern(pattern string) error { return fmt.Errorf("%q is not a valid pattern", pattern) }
+
 var errFound = errors.New("a path matches")
 
-// HasMatch reports whether any path matches pattern, as written from dir. With deep set, ** matches any number of directories.
+// HasMatch reports whether any path matches pattern, as written from dir. With deep set, it may have {a,b} and **.
+// It runs in the server, so it streams each directory's names, where Glob would hold them all.
 func (t *Tree) HasMatch(ctx context.Context, dir, pattern string, deep bool) (bool, error) {
-	search := globber{dir: dir, deep: deep, resolve: t.Resolve}
-	search.list = func(dir string, visit func(string) error) error {
-		entry, err := t.Resolve(dir)
-		if err != nil || !entry.Dir {
-			return nil //nolint:nilerr // See list.
+	matches, isValid := path.Match, doublestar.ValidatePattern(pattern)
+	if deep {
+		matches = doublestar.Match
+	}
+	if !isValid {
+		return false, invalidPattern(pattern)
+	}
+	top, rest := doublestar.SplitPattern(path.Join(".", pattern))
+	anyDepth := deep && strings.Contains(rest, "**")
+	var search func(below string, levels int) error
+	search = func(below string, levels int) error {
+		entry, err := t.Resolve(path.Join(dir, top, below))
+		if err != nil || !entry.Dir || levels == 0 && !anyDepth {
+			return nil //nolint:nilerr // As in filepath.Glob, what cannot be listed has no names.
 		}
 		return t.store.list(entry.Path, func(name string) error {
-			if ctx.Err() != nil {
+			if matched, _ := matches(rest, path.Join(below, name)); matched {
+				return errFound
+			}
+			if ctx.Err() != nil || anyDepth && isLink(t, path.Join(entry.Path, name)) {
 				return context.Cause(ctx)
 			}
-			return visit(name)
+			return search(path.Join(below, name), levels-1)
 		})
 	}
-	search.found = func(string) error { return errFound }
-	err := search.run(pattern)
+	err := search(".", strings.Count(rest, "/")+1)
 	if errors.Is(err, errFound) {
 		return true, nil
 	}
 	return false, err
 }
 
-// globber walks a tree along a pattern, until one of its functions returns an error.
-type globber struct {
-	dir     string
-	deep    bool
-	resolve func(name string) (Entry, error)
-	// list visits the names in a directory. As in filepath.Glob, what cannot be listed has none.
-	list  func(dir string, visit func(name string) error) error
-	found func(match string) error
+// isLink takes a name whose directory has no links in it.
+func isLink(tree Reader, name string) bool {
+	entry, err := tree.Resolve(name)
+	return err != nil || entry.Path != name
 }
 
-func (g globber) run(pattern string) error {
-	if _, err := path.Match(pattern, ""); err != nil {
-		return fmt.Errorf("%q is not a valid pattern", pattern)
-	}
-	return g.match(".", strings.Split(pattern, "/"))
+// globFS shows a glob the names in a tree, from dir. Unlike in most file systems, a name may start with "..".
+type globFS struct {
+	tree Reader
+	dir  string
 }
 
-func (g globber) match(parent string, segments []string) error {
-	if len(segments) == 0 {
-		return g.found(parent)
+func (globFS) Open(string) (fs.File, error) { return nil, errors.ErrUnsupported }
+
+func (g globFS) Stat(name string) (fs.FileInfo, error) {
+	entry, err := g.tree.Resolve(path.Join(g.dir, name))
+	if errors.Is(err, ErrMissing) {
+		err = fs.ErrNotExist
 	}
-	segment, rest := segments[0], segments[1:]
-	switch {
-	case g.deep && segment == "**":
-		return g.matchBelow(parent, rest)
-	case strings.ContainsAny(segment, `*?[\`):
-		return g.list(path.Join(g.dir, parent), func(name string) error {
-			if matched, _ := path.Match(segment, name); !matched {
-				return nil
-			}
-			return g.match(path.Join(parent, name), rest)
-		})
-	case g.exists(path.Join(g.dir, parent, segment)):
-		return g.match(path.Join(parent, segment), rest)
-	}
-	return nil
+	return globInfo{name: path.Base(name), entry: entry}, err
 }
 
-func (g globber) exists(name string) bool {
-	_, err := g.resolve(name)
-	return err == nil
-}
-
-// matchBelow follows no links, which could loop.
-func (g globber) matchBelow(parent string, segments []string) error {
-	if err := g.match(parent, segments); err != nil {
-		return err
+func (g globFS) ReadDir(dir string) ([]fs.DirEntry, error) {
+	parent, err := g.tree.Resolve(path.Join(g.dir, dir))
+	if err != nil || !parent.Dir {
+		return nil, fs.ErrNotExist
 	}
-	top, _ := g.resolve(path.Join(g.dir, parent))
-	if !top.Dir {
-		return nil
-	}
-	return g.list(top.Path, func(name string) error {
-		child := path.Join(top.Path, name)
-		if entry, _ := g.resolve(child); !entry.Dir || entry.Path != child {
-			return nil
+	names, err := g.tree.ReadDir(parent.Path)
+	var entries []fs.DirEntry
+	for _, name := range names {
+		if !isGitData(name) {
+			entries = append(entries, globEntry{g.tree, path.Join(parent.Path, name)})
 		}
-		return g.matchBelow(path.Join(parent, name), segments)
-	})
+	}
+	return entries, err
+}
+
+// globEntry is looked up only when a glob asks for more than its name, since each look-up binds a cached build.
+type globEntry struct {
+	tree Reader
+	path string
+}
+
+func (e globEntry) Name() string { return path.Base(e.path) }
+
+func (e globEntry) IsDir() bool { return e.Type().IsDir() }
+
+func (e globEntry) Info() (fs.FileInfo, error) { return globFS{e.tree, "."}.Stat(e.path) }
+
+func (e globEntry) Type() fs.FileMode {
+	if isLink(e.tree, e.path) {
+		return fs.ModeSymlink
+	}
+	info, _ := e.Info() // It was found just now.
+	return info.Mode()
+}
+
+type globInfo struct {
+	name  string
+	entry Entry
+}
+
+func (i globInfo) Name() string     { return i.name }
+func (i globInfo) IsDir() bool      { return i.entry.Dir }
+func (globInfo) Size() int64        { return 0 }
+func (globInfo) ModTime() time.Time { return time.Time{} }
+func (globInfo) Sys() any           { return nil }
+
+func (i globInfo) Mode() fs.FileMode {
+	if i.entry.Dir {
+		return fs.ModeDir
+	}
+	return 0
 }

@@ -33,6 +33,7 @@ func TestGlob(t *testing.T) {
 		deep, want bool
 	}{
 		{"**/a.yaml", true, true}, {"**/d.*", true, true}, {"**/d.*", false, false}, {"**/top.yaml", true, false}, {"a.yaml/**/x", true, false},
+		{"{a,x}.y{a,}ml", true, true}, {"{a,x}.yaml", false, false}, {"./a.yaml", false, true}, {"../*.yaml", false, true}, {"*/*/a.yaml", false, true},
 	} {
 		if got, err := tree.HasMatch(t.Context(), "app", c.pattern, c.deep); err != nil || got != c.want {
 			t.Errorf("%+v gave %v, %v", c, got, err)

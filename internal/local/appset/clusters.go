@@ -33,7 +33,7 @@ func (run generation) clusterRows(g generator) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := wanted.validateLabelValues(); err != nil {
+	if err := validateLabelValues(wanted); err != nil {
 		return nil, fmt.Errorf("%s: %w", g.path("selector"), err)
 	}
 	candidates := run.clusters
@@ -43,7 +43,7 @@ func (run generation) clusterRows(g generator) ([]row, error) {
 	var rows []row
 	var all []map[string]any
 	for _, c := range candidates {
-		if !wanted.matches(c.labels) {
+		if !manifest.Selects(wanted, c.labels) {
 			continue
 		}
 		parameters := run.clusterParameters(c)

@@ -12,7 +12,7 @@ import (
 	"github.com/gosimple/slug"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/template"
+	"github.com/kustomize-preview/kustomize-preview/internal/build/template"
 )
 
 var notInNames = regexp.MustCompile(`[^-a-z0-9.]`)

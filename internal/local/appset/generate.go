@@ -122,7 +122,7 @@ func (run generation) rows(g generator, outer row) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(rows, func(r row) bool { return !wanted.matches(flatten(r.parameters)) }), nil
+	return slices.DeleteFunc(rows, func(r row) bool { return !manifest.Selects(wanted, flatten(r.parameters)) }), nil
 }
 
 func (run generation) unselected(g generator) ([]row, error) {

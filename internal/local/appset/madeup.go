@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -49,20 +51,20 @@ func (in *inventor) learn(key string) bool {
 }
 
 // invent returns a cluster that the selector matches, if any can.
-func (in *inventor) invent(wanted selector) cluster {
+func (in *inventor) invent(wanted labels.Requirements) cluster {
 	made := newCluster(in.name(wanted))
 	for _, key := range in.annotations {
 		made.annotations[key] = madeUpValue
 	}
 	keys := slices.Clone(in.labels)
 	for _, r := range wanted {
-		keys = append(keys, r.key)
+		keys = append(keys, r.Key())
 	}
 	for _, key := range keys {
 		if _, isSet := made.labels[key]; isSet {
 			continue
 		}
-		if value, isAllowed := allowedValue(wanted.about(key), key); isAllowed {
+		if value, isAllowed := allowedValue(about(wanted, key), key); isAllowed {
 			made.labels[key] = value
 		}
 	}
@@ -71,7 +73,7 @@ func (in *inventor) invent(wanted selector) cluster {
 
 // name gives the first selector Argo CD's own cluster, which an AppProject most likely allows. Another selector gets
 // another cluster, or the Applications for staging and for production would seem to collide.
-func (in *inventor) name(wanted selector) string {
+func (in *inventor) name(wanted labels.Requirements) string {
 	text := fmt.Sprint(wanted)
 	if !slices.Contains(in.selectors, text) {
 		in.selectors = append(in.selectors, text)
@@ -82,13 +84,13 @@ func (in *inventor) name(wanted selector) string {
 	return localName
 }
 
-func allowedValue(wanted selector, key string) (string, bool) {
+func allowedValue(wanted labels.Requirements, key string) (string, bool) {
 	candidates := []string{madeUpValue}
 	for _, r := range wanted {
-		candidates = append(candidates, r.values...)
+		candidates = append(candidates, r.ValuesUnsorted()...)
 	}
 	for _, value := range candidates {
-		if wanted.matches(map[string]string{key: value}) {
+		if manifest.Selects(wanted, map[string]string{key: value}) {
 			return value, true
 		}
 	}

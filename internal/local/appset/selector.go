@@ -2,94 +2,51 @@ package appset
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-// selector is a label selector. Kubernetes' own would refuse the values that a generator's may have, such as a branch's name.
-type selector []requirement
-
-type requirement struct {
-	key, operator string
-	values        []string
-}
-
-func readSelector(written map[string]any, path manifest.Path) (selector, error) {
-	var all selector
-	labels := manifest.Map(written, "matchLabels")
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		all = append(all, requirement{key: key, operator: "In", values: []string{fmt.Sprint(labels[key])}})
+// readSelector refuses what Argo CD does. Unlike Kubernetes, that takes any text as a value, such as a branch's name.
+func readSelector(written map[string]any, path manifest.Path) (labels.Requirements, error) {
+	all := manifest.Requirements(written)
+	for _, r := range all {
+		if problems := validation.IsQualifiedName(r.Key()); len(problems) > 0 {
+			return nil, fmt.Errorf("%s: %q cannot be a selector's key: %s", path, r.Key(), strings.Join(problems, "; "))
+		}
 	}
 	for _, expression := range manifest.List(written, "matchExpressions") {
-		next := requirement{key: manifest.Text(expression, "key"), operator: manifest.Text(expression, "operator")}
-		for _, value := range manifest.List(expression, "values") {
-			next.values = append(next.values, fmt.Sprint(value))
-		}
-		all = append(all, next)
-	}
-	for _, r := range all {
-		if err := r.validate(); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+		key, operator := manifest.Text(expression, "key"), manifest.Text(expression, "operator")
+		takesValues, hasValues := operator == "In" || operator == "NotIn", len(manifest.List(expression, "values")) > 0
+		switch {
+		case !takesValues && operator != "Exists" && operator != "DoesNotExist":
+			return nil, fmt.Errorf("%s: %s has the operator %q; write In, NotIn, Exists or DoesNotExist", path, key, operator)
+		case takesValues && !hasValues:
+			return nil, fmt.Errorf("%s: %s %s has no values; list some, or use Exists or DoesNotExist", path, key, operator)
+		case !takesValues && hasValues:
+			return nil, fmt.Errorf("%s: %s %s takes no values; remove them, or use In or NotIn", path, key, operator)
 		}
 	}
 	return all, nil
 }
 
-func (r requirement) validate() error {
-	if problems := validation.IsQualifiedName(r.key); len(problems) > 0 {
-		return fmt.Errorf("%q cannot be a selector's key: %s", r.key, strings.Join(problems, "; "))
-	}
-	switch r.operator {
-	case "In", "NotIn":
-		if len(r.values) == 0 {
-			return fmt.Errorf("%s %s has no values; list some, or use Exists or DoesNotExist", r.key, r.operator)
-		}
-	case "Exists", "DoesNotExist":
-		if len(r.values) > 0 {
-			return fmt.Errorf("%s %s takes no values; remove them, or use In or NotIn", r.key, r.operator)
-		}
-	default:
-		return fmt.Errorf("%s has the operator %q; write In, NotIn, Exists or DoesNotExist", r.key, r.operator)
-	}
-	return nil
-}
-
 // validateLabelValues is for a selector of clusters, which Argo CD gives to Kubernetes.
-func (s selector) validateLabelValues() error {
-	for _, r := range s {
-		for _, value := range r.values {
+func validateLabelValues(selector labels.Requirements) error {
+	for _, r := range selector {
+		for _, value := range r.ValuesUnsorted() {
 			if problems := validation.IsValidLabelValue(value); len(problems) > 0 {
-				return fmt.Errorf("%s cannot be %q: %s", r.key, value, problems[0])
+				return fmt.Errorf("%s cannot be %q: %s", r.Key(), value, problems[0])
 			}
 		}
 	}
 	return nil
 }
 
-func (s selector) matches(labels map[string]string) bool {
-	return !slices.ContainsFunc(s, func(r requirement) bool { return !r.matches(labels) })
-}
-
-func (r requirement) matches(labels map[string]string) bool {
-	value, exists := labels[r.key]
-	isListed := exists && slices.Contains(r.values, value)
-	switch r.operator {
-	case "In":
-		return isListed
-	case "NotIn":
-		return !isListed
-	case "Exists":
-		return exists
-	}
-	return !exists
-}
-
-// about returns the requirements for one key.
-func (s selector) about(key string) selector {
-	return slices.DeleteFunc(slices.Clone(s), func(r requirement) bool { return r.key != key })
+// about returns a selector's requirements for one key.
+func about(selector labels.Requirements, key string) labels.Requirements {
+	return slices.DeleteFunc(slices.Clone(selector), func(r labels.Requirement) bool { return r.Key() != key })
 }

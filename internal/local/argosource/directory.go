@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/plain"
+	"github.com/kustomize-preview/kustomize-preview/internal/build/plain"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/chart"
+	"github.com/kustomize-preview/kustomize-preview/internal/build/chart"
 )
 
 func (r reader) readHelm(native *application.Native) (err error) {

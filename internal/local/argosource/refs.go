@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize/chart"
+	"github.com/kustomize-preview/kustomize-preview/internal/build/chart"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 )
 

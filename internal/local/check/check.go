@@ -1,6 +1,6 @@
 // Package check finds what previews would take from production, share with each other, or lack, before any of them exists.
 //
-// Render the previews of PullRequests, and call Run. rules.go has the table of what is looked for.
+// Gather renders the previews, and Run checks them. rules.go has the table of what is looked for.
 package check
 
 import (
@@ -9,37 +9,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/parallel"
-	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
-
-// Preview is the render of one Application for one pull request, or production's.
-type Preview struct {
-	Label       string
-	Pull        appset.PullRequest
-	Application appset.Application
-	Objects     []manifest.Object
-	// Results has what each source's parameters were, and what they cut.
-	Results []preview.Result
-	Uses    []fill.Use
-	Err     error
-}
 
 // Input is what is checked.
 type Input struct {
 	Set *appset.Set
 	// Previews are those of PullRequests, in order, or a plain Application's one.
-	Previews []Preview
+	Previews []workspace.Preview
 	// Pushed are those of NextPush. A plain Application has none.
-	Pushed []Preview
+	Pushed []workspace.Preview
 	// Production is nil without --against.
-	Production *Preview
+	Production *workspace.Preview
 	// Others are resources that come with the set, such as its AppProject.
 	Others []manifest.Object
+	// IsForInit is true when the report is for init, which lacks some of check's flags.
+	IsForInit bool
 }
 
 // Report is the outcome of a check.
@@ -98,6 +87,8 @@ type checker struct {
 	// productionNamespaces are those that production runs in, by its render and by detachFrom.
 	productionNamespaces []string
 	schemas              *schema.Table
+	// give starts the advice to use a flag of check's.
+	give string
 
 	findings []Finding
 }
@@ -137,7 +128,7 @@ func Run(in Input) Report {
 	return report
 }
 
-func countPulls(previews []Preview) int {
+func countPulls(previews []workspace.Preview) int {
 	numbers := map[int]bool{}
 	for _, next := range previews {
 		numbers[next.Pull.Number] = true
@@ -146,8 +137,11 @@ func countPulls(previews []Preview) int {
 }
 
 func newChecker(in Input) *checker {
-	c := &checker{set: in.Set, others: in.Others, schemas: schema.Builtin(), hasProduction: in.Production != nil}
-	production := Preview{}
+	c := &checker{set: in.Set, others: in.Others, schemas: schema.Builtin(), hasProduction: in.Production != nil, give: "give"}
+	if in.IsForInit {
+		c.give = "run check with"
+	}
+	production := workspace.Preview{}
 	if c.hasProduction {
 		production = *in.Production
 	}

@@ -17,11 +17,12 @@ type claim struct {
 	subject   string
 	owner     manifest.Object
 	remedy    string
+	// isCertificate is true for a name that a certificate is ordered for.
+	isCertificate bool
 }
 
 const (
 	nodePortKey  = "node port "
-	aCertificate = "a certificate for "
 	detachRemedy = "Set the parameter detachFrom, which removes it, or change it with the parameter patches."
 )
 
@@ -40,18 +41,18 @@ func claimsOf(s *side) []claim {
 
 func nameClaims(object manifest.Object) []claim {
 	var claims []claim
-	add := func(what, remedy string, names []string) {
+	add := func(what, remedy string, isCertificate bool, names []string) {
 		for _, name := range names {
 			name = strings.ToLower(strings.TrimSuffix(name, "."))
-			claims = append(claims, claim{key: "name " + name, what: what + name, subject: name, remedy: remedy})
+			claims = append(claims, claim{key: "name " + name, what: what + name, subject: name, remedy: remedy, isCertificate: isCertificate})
 		}
 	}
 	records := manifest.Texts(object, manifest.KindOf(manifest.Identify(object)).DNSNames)
 	for _, field := range manifest.MarkedOnAll(object, manifest.DNSName) {
 		records = append(records, manifest.Items(manifest.Text(field.Value))...)
 	}
-	add("the DNS name ", "Map the name with the hosts parameter, or set detachFrom, which removes it.", records)
-	add(aCertificate, "Set the parameter tlsSecret to share one wildcard certificate, or map the name with the hosts parameter.", certificateDomains(object))
+	add("the DNS name ", "Map the name with the hosts parameter, or set detachFrom, which removes it.", false, records)
+	add("a certificate for ", "Set the parameter tlsSecret to share one wildcard certificate, or map the name with the hosts parameter.", true, certificateDomains(object))
 	return claims
 }
 
@@ -194,7 +195,7 @@ func sharedNodePorts(_ *checker, a, b *side) []problem { return claimsBetween(a,
 func claimsBetween(a, b *side, nodePorts bool) []problem {
 	var problems []problem
 	for _, mine := range contested(a, b, b.claims()) {
-		isOneOrder := strings.HasPrefix(mine.what, aCertificate) && sharesCertificate(a, mine.owner, b)
+		isOneOrder := mine.isCertificate && sharesCertificate(a, mine.owner, b)
 		if strings.HasPrefix(mine.key, nodePortKey) == nodePorts && !isOneOrder {
 			problems = append(problems, problem{
 				subject: mine.subject, near: "plugin", remedy: mine.remedy,

@@ -40,7 +40,7 @@ func notChecked(checkers []*checker, lead *checker) []string {
 func (c *checker) gaps() (gaps []string) {
 	switch {
 	case !c.hasProduction:
-		gaps = append(gaps, "what it shares with production (give --against DIR)")
+		gaps = append(gaps, "what it shares with production ("+c.give+" --against DIR)")
 	case len(Namespaces(c.production.Objects, c.production.Application.Destination)) == 0:
 		gaps = append(gaps, "production's resources and selectors (give --against-namespace)")
 	}
@@ -53,7 +53,7 @@ func (c *checker) gaps() (gaps []string) {
 	if settings := c.rendered[0].settings; settings.Baseline != "" {
 		gaps = append(gaps, "that the baseline "+settings.Baseline+" runs, and that its NetworkPolicies admit previews")
 		if len(settings.Only) == 0 {
-			gaps = append(gaps, "a preview that lists workloads in only (give the --label that sets it)")
+			gaps = append(gaps, "a preview that lists workloads in only ("+c.give+" the --label that sets it)")
 		}
 		if names := c.rendered[0].unreached(); len(names) > 0 {
 			gaps = append(gaps, "that requests reach "+listed(names)+", since the manifests show no calls that lead there from an entry (list the callers in only too)")

@@ -12,20 +12,22 @@ import (
 	"testing"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/store"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
+	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
 // The comments are where a story adds to it.
@@ -177,15 +179,15 @@ func (s story) input(t *testing.T) check.Input {
 	})
 	set, err := appset.Parse("set.yaml", []byte(s.setFile(t)))
 	must(t, err)
-	r := renderer{kustomize.NewBuilder(t.TempDir(), offline{tree}), schema.Builtin()}
-	previewOf := func(pull appset.PullRequest) check.Preview {
+	r := renderer{build.NewBuilder(t.TempDir(), offline{tree}), schema.Builtin()}
+	previewOf := func(pull appset.PullRequest) workspace.Preview {
 		working := appset.Checkout{Tree: tree, Commit: func(string) string { return "" }}
 		apps, err := set.Evaluate(appset.Context{PullRequest: pull, Repositories: appset.Repositories{Working: working}})
 		if err == nil {
 			err = apps[0].Err
 		}
 		if err != nil {
-			return check.Preview{Label: pull.String(), Pull: pull, Err: err}
+			return workspace.Preview{Label: pull.String(), Pull: pull, Err: err}
 		}
 		rendered := r.render(pull.String(), apps[0])
 		rendered.Pull = pull
@@ -195,7 +197,7 @@ func (s story) input(t *testing.T) check.Input {
 	for _, pull := range check.PullRequests(appset.PullRequest{}) {
 		input.Previews = append(input.Previews, previewOf(pull))
 	}
-	input.Pushed = []check.Preview{previewOf(check.NextPush(appset.PullRequest{}))}
+	input.Pushed = []workspace.Preview{previewOf(check.NextPush(appset.PullRequest{}))}
 	if !s.alone {
 		production := r.render("production", appset.Application{Sources: []appset.Source{{Path: "production"}}})
 		must(t, production.Err)
@@ -217,33 +219,37 @@ func writeTree(t *testing.T, files map[string]string) *source.Tree {
 }
 
 type renderer struct {
-	builder *kustomize.Builder
+	builder *build.Builder
 	schemas *schema.Table
 }
 
-func (r renderer) render(label string, app appset.Application) check.Preview {
-	rendered := check.Preview{Label: label, Application: app}
+func (r renderer) render(label string, app appset.Application) workspace.Preview {
+	rendered := workspace.Preview{Label: label, Application: app}
 	rendered.Err = r.renderInto(&rendered, app.Sources[0])
 	return rendered
 }
 
-func (r renderer) renderInto(rendered *check.Preview, from appset.Source) error {
+func (r renderer) renderInto(rendered *workspace.Preview, from appset.Source) error {
 	app, err := application.New(from.Env)
 	if err != nil {
 		return err
 	}
 	limits := limit.Defaults()
-	build, err := r.builder.Run(kustomize.Job{Path: from.Path, Application: app, Limits: limits})
-	rendered.Uses = build.Uses
+	var settings preview.Settings
+	unfilled, err := r.builder.Run(build.Job{Path: from.Path, Application: app, Limits: limits}, func(reader *application.Reader) build.Target {
+		settings = preview.ReadSettings(app, reader)
+		return worker.TargetOf(settings)
+	})
+	rendered.Uses = unfilled.Uses
 	if err != nil {
 		return err
 	}
-	built, err := build.Build.Fill(fill.NewScope(app.Variables, limits), limits.ReplySize)
+	built, err := unfilled.Build.Fill(fill.NewScope(app.Variables, limits), limits.ReplySize)
 	if err != nil {
 		return err
 	}
-	build.Settings.Explain = true
-	result, err := preview.Run(context.Background(), built, build.Settings, r.schemas)
+	settings.Explain = true
+	result, err := preview.Run(context.Background(), built, settings, r.schemas)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
@@ -18,7 +19,7 @@ func hostRemedy(s *side, owner manifest.Object) string {
 }
 
 // HostPatches returns an entry of the patches parameter for each route that has no host. HostOf gives a route's new one.
-func HostPatches(production Preview, schemas *schema.Table, hostOf func(name string) string) []string {
+func HostPatches(production workspace.Preview, schemas *schema.Table, hostOf func(name string) string) []string {
 	s := newSide(production, schemas)
 	var patches []string
 	for _, object := range s.Objects {

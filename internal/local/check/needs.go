@@ -121,7 +121,7 @@ func missingReference(s *side, reference manifest.Reference, users []string) pro
 			"Do not copy production's."
 	}
 	for _, cut := range s.cuts {
-		if cut.Change.Drops() && len(manifest.NewProviders([]manifest.Object{cut.Object}).Of(reference.Kind, reference.Name)) > 0 {
+		if cut.Change.Drops && len(manifest.NewProviders([]manifest.Object{cut.Object}).Of(reference.Kind, reference.Name)) > 0 {
 			found.message += fmt.Sprintf("; the parameter %s dropped %s", cut.Parameter, subjectOf(cut.Object))
 			break
 		}

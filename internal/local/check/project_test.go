@@ -44,6 +44,7 @@ func TestProjectRefuses(t *testing.T) {
 		{name: "a kind that is not listed", beside: also(`namespaceResourceWhitelist: [{group: apps, kind: "*"}]`), want: list{"ConfigMap/*"}},
 		{name: "that kind in another group", beside: also(`namespaceResourceBlacklist: [{group: example.test, kind: ConfigMap}]`)},
 		{name: "the Namespace", beside: project(previewsOnly, ""), want: list{"Namespace/* | clusterResourceWhitelist"}},
+		{name: "a denied Namespace", beside: also(`clusterResourceBlacklist: [{group: "", kind: Namespace}]`), want: list{"Namespace/*"}},
 		{name: "the Namespace that Argo CD creates", beside: project(previewsOnly, ""), parameters: suffix, set: creates, want: list{"Namespace/*"}},
 		{name: "a Namespace that it may create", beside: project(), parameters: suffix, set: creates},
 		{name: "a Namespace that may be there", beside: project(previewsOnly, ""), in: "pr-all", parameters: suffix, set: creates},

@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/kustomize/api/pkg/util"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/kustomize"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
@@ -46,7 +46,7 @@ func imageEntries(s *side) []string {
 func unusedImages(_ *checker, s *side) []problem {
 	objects := slices.Clone(s.Objects)
 	for _, cut := range s.cuts {
-		if cut.Change.Drops() {
+		if cut.Change.Drops {
 			objects = append(objects, cut.Object)
 		}
 	}
@@ -57,7 +57,7 @@ func unusedImages(_ *checker, s *side) []problem {
 	}
 	var problems []problem
 	for _, entry := range imageEntries(s) {
-		image := kustomize.ParseImage(entry)
+		image := build.ParseImage(entry)
 		if showsIn(objects, cmp.Or(image.NewName, image.Name), image.NewTag, image.Digest) {
 			continue
 		}

@@ -24,7 +24,9 @@ type Finding struct {
 	Remedy  string `json:"remedy"`
 	File    string `json:"file"`
 	Line    int    `json:"line"`
-	// needsPlugin is true when the remedy names a parameter, and the ApplicationSet does not use the plugin.
+	// IsShared is true when it is about two previews, and so may name another pull request.
+	IsShared bool `json:"-"`
+	// needsPlugin is true when the remedy is a parameter, and the ApplicationSet does not use the plugin.
 	needsPlugin bool
 }
 
@@ -51,6 +53,8 @@ type rule struct {
 	// acrossClusters is true when two Applications clash wherever they deploy.
 	// allowedWithinPull is true when those of one pull request may do this to each other.
 	acrossClusters, allowedWithinPull bool
+	// inSet is true when the remedy is a change to the set's own fields or its project, and no parameter.
+	inSet bool
 	// final ends the check if it finds a typo, since all else would follow from that.
 	final bool
 }
@@ -66,11 +70,11 @@ const (
 
 func rules() []rule {
 	return []rule{
-		{code: "invalid-appset", severity: Error, once: invalidFields, final: true},
-		{code: "invalid-appset", severity: Error, once: invalidLabels},
-		{code: "unset-variable", severity: Error, once: unsetVariables},
-		{code: "invalid-name", severity: Error, once: invalidNames},
-		{code: renderFailed, severity: Error, once: failedRenders},
+		{code: "invalid-appset", severity: Error, once: invalidFields, inSet: true, final: true},
+		{code: "invalid-appset", severity: Error, once: invalidLabels, inSet: true},
+		{code: "unset-variable", severity: Error, once: unsetVariables, inSet: true},
+		{code: "invalid-name", severity: Error, once: invalidNames, inSet: true},
+		{code: renderFailed, severity: Error, once: failedRenders, inSet: true},
 
 		{code: takesFromProduction, severity: Error, each: takenResources},
 		{code: takesFromProduction, severity: Error, each: takenRoutes},
@@ -87,7 +91,7 @@ func rules() []rule {
 		{code: productionCredentials, severity: Error, each: plainCredentials},
 		{code: "lost-gate", severity: Error, each: lostGates},
 
-		{code: sharedResource, severity: Error, between: sharedNames, acrossClusters: true},
+		{code: sharedResource, severity: Error, between: sharedNames, inSet: true, acrossClusters: true},
 		{code: sharedResource, severity: Error, between: sharedResources, yieldsTo: takesFromProduction},
 		{code: sharedResource, severity: Error, between: sharedNodePorts, yieldsTo: takesFromProduction},
 		{code: sharedHost, severity: Error, between: sharedRoutes, yieldsTo: takesFromProduction},
@@ -95,10 +99,10 @@ func rules() []rule {
 		{code: "selector-overlap", severity: Error, between: overlappingSelectors, allowedWithinPull: true},
 
 		{code: "sealed-elsewhere", severity: Error, each: sealedElsewhere},
-		{code: "unused-image", severity: Error, each: unusedImages},
-		{code: wrongCommit, severity: Error, once: wrongCommits},
+		{code: "unused-image", severity: Error, each: unusedImages, inSet: true},
+		{code: wrongCommit, severity: Error, once: wrongCommits, inSet: true},
 		{code: "immutable-on-push", severity: Error, once: immutableOnPush},
-		{code: "project-refuses", severity: Error, each: refusedByProject},
+		{code: "project-refuses", severity: Error, each: refusedByProject, inSet: true},
 
 		{code: "missing-reference", severity: Warning, each: missingReferences},
 		{code: "missing-reference", severity: Warning, each: awaitedJobs},
@@ -112,12 +116,12 @@ func rules() []rule {
 		{code: "no-entry", severity: Warning, each: noEntry},
 		{code: "stale-image", severity: Warning, once: staleImages},
 		{code: "certificate-per-preview", severity: Warning, each: orderedCertificates},
-		{code: "project-too-wide", severity: Warning, each: projectTooWide},
-		{code: "same-branch", severity: Warning, once: sameBranch},
+		{code: "project-too-wide", severity: Warning, each: projectTooWide, inSet: true},
+		{code: "same-branch", severity: Warning, once: sameBranch, inSet: true},
 		{code: "namespace-outlives", severity: Warning, once: leftNamespaces},
-		{code: "unused-variable", severity: Warning, once: unusedVariables},
-		{code: "unfilled-template", severity: Warning, once: unfilledTemplates},
-		{code: "other-plugin", severity: Warning, once: otherPlugins},
+		{code: "unused-variable", severity: Warning, once: unusedVariables, inSet: true},
+		{code: "unfilled-template", severity: Warning, once: unfilledTemplates, inSet: true},
+		{code: "other-plugin", severity: Warning, once: otherPlugins, inSet: true},
 	}
 }
 
@@ -163,6 +167,7 @@ func (c *checker) finding(r rule, found problem, subject string) Finding {
 	if r.each != nil {
 		message = strings.Replace(message, found.subject, subject, 1)
 	}
+	// A reader needs the subject to accept the finding.
 	if !strings.Contains(message, subject) {
 		message = subject + ": " + message
 	}
@@ -172,6 +177,6 @@ func (c *checker) finding(r rule, found problem, subject string) Finding {
 	}
 	return Finding{
 		Severity: r.severity, Code: r.code, Subject: subject, Message: message, Remedy: found.remedy, File: c.set.File, Line: c.set.Line(found.near),
-		needsPlugin: !hasPlugin && strings.Contains(found.remedy, "parameter"),
+		IsShared: r.between != nil, needsPlugin: !hasPlugin && !r.inSet,
 	}
 }

@@ -43,6 +43,6 @@ func reachedPods(from, to *side, remedy string) []problem {
 func selectsPodsOf(selector map[string]any, object manifest.Object) bool {
 	return slices.ContainsFunc(manifest.Pods(object), func(pod manifest.Field) bool {
 		labels := manifest.Map(pod.Value, "metadata", "labels")
-		return labels != nil && manifest.Selects(selector, labels)
+		return labels != nil && manifest.Selects(manifest.Requirements(selector), labels)
 	})
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -17,14 +18,14 @@ func splitIntoSeries(in Input) []Input {
 		key := next.Application.Key
 		if _, known := indexOf[key]; !known {
 			indexOf[key] = len(all)
-			all = append(all, Input{Set: in.Set, Production: in.Production, Others: in.Others})
+			all = append(all, Input{Set: in.Set, Production: in.Production, Others: in.Others, IsForInit: in.IsForInit})
 		}
 		series := &all[indexOf[key]]
 		series.Previews = append(series.Previews, next)
 	}
 	for _, next := range in.Pushed {
 		if at, known := indexOf[next.Application.Key]; known && all[at].Previews[0].Pull.Number == next.Pull.Number {
-			all[at].Pushed = []Preview{next}
+			all[at].Pushed = []workspace.Preview{next}
 		}
 	}
 	return all

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
@@ -14,11 +16,11 @@ import (
 
 // side is a preview, or production, with what the rules ask of it.
 type side struct {
-	Preview
+	workspace.Preview
 	schemas *schema.Table
 	// settings and move are those of the first source, with every source's detachFrom.
 	settings preview.Settings
-	move     preview.Move
+	move     output.Move
 	cuts     []preview.Cut
 
 	byID      map[manifest.ID]manifest.Object
@@ -34,7 +36,7 @@ type side struct {
 	siblings []*side
 }
 
-func newSide(given Preview, schemas *schema.Table) *side {
+func newSide(given workspace.Preview, schemas *schema.Table) *side {
 	s := &side{Preview: given, schemas: schemas, byID: map[manifest.ID]manifest.Object{}, providers: manifest.NewProviders(given.Objects)}
 	var detachFrom []string
 	for _, result := range slices.Backward(given.Results) {

@@ -2,29 +2,23 @@ package scaffold
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
 // Advice says what a preview goes without, what is left to decide, and what was not checked.
 // It is "" when there is nothing to say.
-func (p *Previews) Advice(sample check.Preview, report check.Report) string {
+func (p *Previews) Advice(sample workspace.Preview, report check.Report) string {
 	var out strings.Builder
 	for _, note := range p.Notes {
 		out.WriteString(note + "\n\n")
 	}
 	if lines := cutLines(sample); len(lines) > 0 {
 		fmt.Fprintf(&out, "In each preview:\n  %s\n\n", strings.Join(lines, "\n  "))
-	}
-	report.NotChecked = slices.Clone(report.NotChecked)
-	// Those flags are not init's.
-	ofCheck := strings.NewReplacer("give --against DIR", "run check with --against DIR", "give the --label", "run check with the --label")
-	for i, gap := range report.NotChecked {
-		report.NotChecked[i] = ofCheck.Replace(gap)
 	}
 	switch {
 	case len(p.Decisions)+len(report.Findings) > 0:
@@ -40,7 +34,7 @@ func (p *Previews) Advice(sample check.Preview, report check.Report) string {
 }
 
 // cutLines has a line for each cut. Many resources with the same change share one.
-func cutLines(sample check.Preview) []string {
+func cutLines(sample workspace.Preview) []string {
 	const mostNamed = 3
 	var changes []string
 	names := map[string][]string{}
@@ -50,7 +44,7 @@ func cutLines(sample check.Preview) []string {
 			if cut.Address.Host != "" {
 				continue
 			}
-			change := string(cut.Change)
+			change := cut.Change.Text
 			id := manifest.Identify(cut.Object)
 			if names[change] == nil {
 				changes = append(changes, change)

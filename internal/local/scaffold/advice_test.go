@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
@@ -38,7 +39,7 @@ func TestAdvice(t *testing.T) {
 	} {
 		p := shop(t)
 		p.Decisions = c.decisions
-		if got := p.Advice(check.Preview{Results: []preview.Result{{Cuts: c.cuts}}}, c.report); got != c.want {
+		if got := p.Advice(workspace.Preview{Results: []preview.Result{{Cuts: c.cuts}}}, c.report); got != c.want {
 			t.Errorf("%s: got\n%s", c.name, got)
 		}
 	}
@@ -53,7 +54,7 @@ func TestGuessesFromAnSSHAddressNeedADecision(t *testing.T) {
 	} {
 		p := shopAt(t, address)
 		learn(t, p, pod("shop"))
-		if got := p.Advice(check.Preview{}, check.Report{}); !strings.Contains(got, want) || (got == "") != (want == "") {
+		if got := p.Advice(workspace.Preview{}, check.Report{}); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s gave %q", address, got)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
@@ -39,7 +39,7 @@ func (p *Previews) CheckBaseline() error {
 }
 
 // Labels returns the label for each workload of one source's render. Like only, it goes by the name with no prefix, suffix or hash.
-func Labels(sample check.Preview) []string {
+func Labels(sample workspace.Preview) []string {
 	if len(sample.Results) == 0 {
 		return nil
 	}

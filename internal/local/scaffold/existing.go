@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
 // SharedHosts is for an ApplicationSet that exists. From the renders of two pull requests, it gives a new name to each host
 // that both have, and patches for the routes that have none. Number is the template for a pull request's number.
-func (p *Previews) SharedHosts(first, second check.Preview, number string) (hosts map[string]string, patches []string) {
+func (p *Previews) SharedHosts(first, second workspace.Preview, number string) (hosts map[string]string, patches []string) {
 	p.Patches = nil
 	p.learnHosts(common(first.Objects, second.Objects, hostsOf), first)
 	// A variable would make a placeholder of ${PR_NUMBER} in the user's files.

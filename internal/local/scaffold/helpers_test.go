@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -34,7 +34,7 @@ func objects(t *testing.T, documents ...string) []manifest.Object {
 // learn reads an overlay that renders the same for each pull request.
 func learn(t *testing.T, p *scaffold.Previews, documents ...string) {
 	t.Helper()
-	overlay := check.Preview{Objects: objects(t, documents...)}
+	overlay := workspace.Preview{Objects: objects(t, documents...)}
 	p.Learn(overlay, overlay, nil)
 }
 

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
@@ -65,7 +66,7 @@ func servedHosts(object manifest.Object) []string {
 func matches(wildcard, host string) bool { return strings.HasSuffix(host, wildcard[1:]) }
 
 // learnHosts maps each of production's names to a preview's, and gives a host to the routes that have none.
-func (p *Previews) learnHosts(old []string, overlay check.Preview) {
+func (p *Previews) learnHosts(old []string, overlay workspace.Preview) {
 	found := wildcardsOf(overlay.Objects)
 	routed := slices.Concat(found.routes, found.listeners)
 	names := newNamer(p.Name, p.Domain)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -128,7 +128,7 @@ func TestARouteWithNoHostNeedsADomainToGetOne(t *testing.T) {
 
 func TestAHostThatIsAlreadyThePreviewsStays(t *testing.T) {
 	p := shop(t)
-	p.Learn(check.Preview{Objects: objects(t, ingress("web", "pr-1.example.com"))}, check.Preview{Objects: objects(t, ingress("web", "pr-2.example.com"))}, nil)
+	p.Learn(workspace.Preview{Objects: objects(t, ingress("web", "pr-1.example.com"))}, workspace.Preview{Objects: objects(t, ingress("web", "pr-2.example.com"))}, nil)
 	if len(p.Hosts)+len(p.Variables) > 0 {
 		t.Errorf("got %v and %v", p.Hosts, p.Variables)
 	}

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 )
 
 // builtImages writes the entries on a line, with SHA for the commit's variable.
@@ -95,7 +95,7 @@ func TestImageFlagsAndRenames(t *testing.T) {
 	} {
 		p := shop(t)
 		p.BuiltImages = strings.Fields(c.flags)
-		overlay := check.Preview{Objects: objects(t, pod("shop", strings.Fields(c.images)...))}
+		overlay := workspace.Preview{Objects: objects(t, pod("shop", strings.Fields(c.images)...))}
 		p.Learn(overlay, overlay, c.renames)
 		if got := builtImages(p); got != c.want {
 			t.Errorf("%s: got %s", c.name, got)

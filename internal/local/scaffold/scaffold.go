@@ -16,6 +16,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
@@ -69,7 +70,7 @@ type Previews struct {
 
 // Learn reads the overlay as it renders for two pull requests: what is equal in both has to be made each preview's own.
 // Renames holds the images of the overlay's own kustomization.
-func (p *Previews) Learn(first, second check.Preview, renames []types.Image) {
+func (p *Previews) Learn(first, second workspace.Preview, renames []types.Image) {
 	p.learnHosts(common(first.Objects, second.Objects, hostsOf), first)
 	if len(p.Hosts)+len(p.Patches) > 0 {
 		p.Variables[NumberVariable] = p.Guess(NumberVariable)
@@ -126,7 +127,7 @@ func (p *Previews) Allow(objects []manifest.Object, number int) {
 }
 
 // ListCutAddresses has the file show what allow could open. Production's own Services are not offered.
-func (p *Previews) ListCutAddresses(sample check.Preview) {
+func (p *Previews) ListCutAddresses(sample workspace.Preview) {
 	for _, result := range sample.Results {
 		for _, cut := range result.Cuts {
 			if cut.Address.Allow != "" && !slices.Contains(p.DetachFrom, cut.Address.Namespace) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 )
 
 func setVersion(t *testing.T, version *scaffold.Version, text string) {
@@ -126,7 +126,7 @@ func TestAVariableThatTheVersionLacksNeedsADecision(t *testing.T) {
 	} {
 		p := shop(t)
 		setVersion(t, &p.Version, c.version)
-		overlay := check.Preview{Objects: objects(t, pod("shop")), Uses: []fill.Use{{Variable: c.variable}, {Variable: c.variable}}}
+		overlay := workspace.Preview{Objects: objects(t, pod("shop")), Uses: []fill.Use{{Variable: c.variable}, {Variable: c.variable}}}
 		p.Learn(overlay, overlay, nil)
 		if got := strings.Join(p.Decisions, "\n"); got != c.want {
 			t.Errorf("%s on %q gave %q", c.variable, c.version, got)

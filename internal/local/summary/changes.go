@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -65,7 +65,7 @@ func changedWorkloads(ctx context.Context, base Base) []string {
 	names := map[string]bool{}
 	for _, after := range base.After {
 		changed := map[manifest.ID]bool{}
-		objects := place([]check.Preview{after})
+		objects := place([]workspace.Preview{after})
 		services := those(objects, func(next placed) bool { return next.id.Is("", "Service") && inPlan[next.id] })
 		for _, next := range objects {
 			changed[manifest.Identify(next.object)] = inPlan[next.id] || readsAny(next, touched) || isBehindAny(next, services)
@@ -84,7 +84,7 @@ func isBehindAny(workload placed, services []placed) bool {
 	return slices.ContainsFunc(services, func(service placed) bool {
 		selector := manifest.Selector(service.object)
 		isSelected := func(pod manifest.Field) bool {
-			return manifest.Selects(selector, manifest.Map(pod.Value, "metadata", "labels"))
+			return manifest.Selects(manifest.Requirements(selector), manifest.Map(pod.Value, "metadata", "labels"))
 		}
 		return selector != nil && service.id.Namespace == workload.id.Namespace && slices.ContainsFunc(manifest.Pods(workload.object), isSelected)
 	})

@@ -18,6 +18,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/summary"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
@@ -69,7 +70,7 @@ func hostileInput(t *testing.T, random *rand.Rand, count, pieces int) summary.In
 		in.Report.Findings = append(in.Report.Findings, check.Finding{Severity: check.Error, Code: "shared-host", Message: text(), Remedy: text()})
 	}
 	for range random.IntN(2) * count {
-		failed := check.Preview{Err: errors.New(text())}
+		failed := workspace.Preview{Err: errors.New(text())}
 		failed.Application.Name = text()
 		in.Previews = append(in.Previews, failed)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/secret"
 )
@@ -18,7 +19,7 @@ type secrets struct {
 	apartFromNames secret.Texts
 }
 
-func newSecrets(ctx context.Context, previews []check.Preview) secrets {
+func newSecrets(ctx context.Context, previews []workspace.Preview) secrets {
 	var objects []manifest.Object
 	workloads := map[string]bool{}
 	for _, next := range place(previews) {

@@ -8,11 +8,11 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
@@ -22,10 +22,10 @@ type Input struct {
 	Set  *appset.Set
 	Pull appset.PullRequest
 	// Previews are the pull request's Applications. Those that failed have their Err.
-	Previews []check.Preview
+	Previews []workspace.Preview
 	// Production is nil without --against. Uncut may then have the Applications without the parameters that cut.
-	Production *check.Preview
-	Uncut      []check.Preview
+	Production *workspace.Preview
+	Uncut      []workspace.Preview
 	// Report is what check finds for this pull request.
 	Report check.Report
 	// Base is nil without --base.
@@ -35,7 +35,7 @@ type Input struct {
 // Base compares the pull request with an earlier revision. Both sides have all their workloads, whatever only lists.
 type Base struct {
 	Revision      string
-	Before, After []check.Preview
+	Before, After []workspace.Preview
 	Plan          plan.Plan
 	// Err says why the sides cannot be compared.
 	Err error
@@ -97,7 +97,7 @@ type Cut struct {
 
 // New makes the summary. It marks sensitive fields in the input's plan.
 func New(ctx context.Context, in Input) Summary {
-	var around []check.Preview
+	var around []workspace.Preview
 	if in.Production != nil {
 		around = append(around, *in.Production)
 	}
@@ -115,7 +115,7 @@ func New(ctx context.Context, in Input) Summary {
 	if !in.Set.IsApplication() {
 		s.Ignored = in.Set.Ignores(in.Pull)
 	}
-	s.namesNeighbours = namesAny(s.Findings, check.Neighbours(in.Pull))
+	s.namesNeighbours = slices.ContainsFunc(s.Findings, func(finding check.Finding) bool { return finding.IsShared })
 	secrets.hideInFindings(s.Findings)
 	for _, next := range in.Previews {
 		app := Application{Name: next.Application.Name, Namespace: next.Application.Destination, Workloads: []Workload{}, Cuts: []Cut{}}
@@ -131,12 +131,6 @@ func New(ctx context.Context, in Input) Summary {
 	return s
 }
 
-func namesAny(findings []check.Finding, pulls []appset.PullRequest) bool {
-	return slices.ContainsFunc(findings, func(finding check.Finding) bool {
-		return slices.ContainsFunc(pulls, func(pull appset.PullRequest) bool { return strings.Contains(finding.Message, pull.String()) })
-	})
-}
-
 // JSON writes a summary for a program. It leaves nothing out for length.
 func (s Summary) JSON() string {
 	text, _ := json.MarshalIndent(s, "", "  ") // Strings and numbers always encode.
@@ -149,7 +143,7 @@ type placed struct {
 	id     manifest.ID
 }
 
-func place(previews []check.Preview) []placed {
+func place(previews []workspace.Preview) []placed {
 	var all []placed
 	for _, next := range previews {
 		schemas := schema.Builtin().WithDefinitions(next.Objects)
@@ -182,7 +176,7 @@ func imagesOf(objects []placed) []string {
 	return append([]string{}, slices.Sorted(maps.Keys(images))...)
 }
 
-func sizeOf(previews []check.Preview) check.Size {
+func sizeOf(previews []workspace.Preview) check.Size {
 	var total check.Size
 	for _, next := range previews {
 		total = total.Plus(check.SizeOf(next.Objects))
@@ -200,7 +194,7 @@ func comparison(in Input) *Comparison {
 	return nil
 }
 
-func cutsOf(p check.Preview) []Cut {
+func cutsOf(p workspace.Preview) []Cut {
 	cuts := []Cut{}
 	for _, result := range p.Results {
 		for _, cut := range result.Cuts {

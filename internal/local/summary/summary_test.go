@@ -7,6 +7,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/summary"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
@@ -62,7 +63,7 @@ func TestAWorkloadChangesWithWhatItReads(t *testing.T) {
 }
 
 func TestNoSecretsValueShowsWhereItIsRepeated(t *testing.T) {
-	resources := func(value string) check.Preview {
+	resources := func(value string) workspace.Preview {
 		return rendered(t, strings.NewReplacer("VALUE", value, "ENCODED", manifest.EncodeData(value)).Replace(`
 {apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: ENCODED}}
 ---

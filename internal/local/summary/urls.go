@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -43,7 +43,7 @@ type match struct {
 var rootMatch = match{path: "/"}
 
 // urlsOf lists the ways into previews, links first. Around has other resources, among which a route's Gateway may be.
-func urlsOf(previews, around []check.Preview, secrets secrets) []URL {
+func urlsOf(previews, around []workspace.Preview, secrets secrets) []URL {
 	objects := place(previews)
 	known := newSurroundings(slices.Concat(objects, place(around)))
 	linked := linkedSchemes(previews)
@@ -76,7 +76,7 @@ func urlsOf(previews, around []check.Preview, secrets secrets) []URL {
 
 // linkedSchemes returns the scheme that the Applications' own links give each host. A set's author knows of TLS that
 // ends outside the manifests.
-func linkedSchemes(previews []check.Preview) map[string]string {
+func linkedSchemes(previews []workspace.Preview) map[string]string {
 	schemes := map[string]string{}
 	for _, next := range previews {
 		link, err := url.Parse(manifest.Annotation(next.Application.Object, "link.argocd.argoproj.io/external-link"))

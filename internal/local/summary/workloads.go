@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
@@ -38,7 +39,7 @@ func whyIdle(object manifest.Object) preview.Reason {
 	return ""
 }
 
-func workloadsOf(ctx context.Context, p check.Preview) []Workload {
+func workloadsOf(ctx context.Context, p workspace.Preview) []Workload {
 	idle := map[manifest.ID]preview.Reason{}
 	for _, object := range p.Objects {
 		idle[manifest.Identify(object)] = whyIdle(object)
@@ -59,7 +60,7 @@ func workloadsOf(ctx context.Context, p check.Preview) []Workload {
 }
 
 // selectionOf joins those of an Application's sources.
-func selectionOf(ctx context.Context, p check.Preview) preview.Selection {
+func selectionOf(ctx context.Context, p workspace.Preview) preview.Selection {
 	var all preview.Selection
 	for _, result := range p.Results {
 		own := result.Selection

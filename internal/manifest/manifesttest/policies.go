@@ -17,7 +17,7 @@ func MayConnect(objects []manifest.Object, app, target, port string) bool {
 		id, rules := manifest.Identify(policy), manifest.List(policy, "spec", "egress")
 		types := manifest.Texts(policy, "spec.policyTypes.*")
 		limits := slices.Contains(types, "Egress") || len(types) == 0 && len(rules) > 0
-		if id.Kind != "NetworkPolicy" || !limits || !manifest.Selects(manifest.Map(policy, "spec", "podSelector"), map[string]any{"app": app}) {
+		if id.Kind != "NetworkPolicy" || !limits || !manifest.Selects(manifest.Requirements(manifest.Map(policy, "spec", "podSelector")), map[string]any{"app": app}) {
 			continue
 		}
 		isLimited = true
@@ -47,7 +47,7 @@ func isPeer(peer any, own, target string) bool {
 		return holds(manifest.Text(block, "cidr")) && !slices.ContainsFunc(manifest.Texts(block, "except.*"), holds)
 	}
 	if selector := manifest.Map(peer, "namespaceSelector"); selector != nil {
-		return isNamespace && manifest.Selects(selector, map[string]any{"kubernetes.io/metadata.name": namespace})
+		return isNamespace && manifest.Selects(manifest.Requirements(selector), map[string]any{"kubernetes.io/metadata.name": namespace})
 	}
 	return isNamespace && namespace == own
 }

@@ -53,8 +53,9 @@ func (g *Graph) selected(index podIndex, at int) []int {
 		}
 	}
 	var workloads []int
+	required := manifest.Requirements(selector)
 	for _, candidate := range candidates {
-		if !g.ended() && manifest.Selects(selector, candidate.labels) {
+		if !g.ended() && manifest.Selects(required, candidate.labels) {
 			workloads = append(workloads, candidate.workload)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // IsUTF16 reports whether data starts with a UTF-16 byte order mark, as files from Windows PowerShell do.
@@ -15,12 +16,7 @@ func IsUTF16(data []byte) bool {
 
 // Clean returns data as UTF-8, with no byte order mark and with LF line ends.
 func Clean(data []byte) []byte {
-	if IsUTF16(data) {
-		if decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
-	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // These decoders replace what they cannot read.
 	if bytes.IndexByte(data, '\r') < 0 {
 		return data
 	}

@@ -1,60 +1,56 @@
 package move
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
-// ErrBaseline is for a file that cannot have the baseline that was asked for.
-var ErrBaseline = errors.New("--baseline does not fit this file")
-
 func refuseBaseline(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", ErrBaseline, fmt.Errorf(format, args...))
+	return workspace.Usagef("--baseline does not fit this file: "+format, args...)
 }
 
 // addBaseline gives the moved file the parameters baseline and only. Its source may have been the plugin's before.
-func (m *mover) addBaseline(text string) (string, error) {
-	edited, err := readDocument(text)
+func (m *mover) addBaseline() error {
+	if m.Baseline == "" {
+		return nil
+	}
+	d, err := readDocument(m.text)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if err := m.refuseLabels(edited); err != nil {
-		return "", err
+	index, err := m.pluginSource(d)
+	if err := cmp.Or(m.refuseLabels(d), err); err != nil {
+		return err
 	}
-	index, err := m.pluginSource(edited)
+	sample, err := m.baselineSample(index)
 	if err != nil {
-		return "", err
+		return err
 	}
-	sample, err := m.baselineSample(text, index)
+	labels, p := scaffold.Labels(sample.first), pluginOf(d, index)
+	if p.find("baseline") != nil || p.find("only") != nil {
+		return refuseBaseline("it has the parameter baseline or only already; remove both, or leave the flag out")
+	}
+	p.comments = "# " + strings.Join(scaffold.BaselineComment(m.Baseline, labels), "\n# ")
+	p.add("baseline", newText(m.Baseline), nil)
+	p.add("only", withText(&yaml.Node{Style: yaml.SingleQuotedStyle}, scaffold.OnlyTemplate), nil)
+	m.text, err = d.text()
 	if err != nil {
-		return "", err
-	}
-	labels := scaffold.Labels(sample.first)
-	if err := m.appendBaseline(edited, edited.sources()[index], labels); err != nil {
-		return "", err
-	}
-	text, err = edited.text()
-	if err != nil {
-		return "", err
-	}
-	if err := m.refuseOverridden(text); err != nil {
-		return "", err
+		return err
 	}
 	m.note("%s gets baseline and only.", m.describe(index))
 	m.notes = append(m.notes, scaffold.BaselineNotes(m.Baseline, labels)...)
 	if sample.first.Err == nil && !slices.ContainsFunc(sample.first.Objects, hasPreviewLabel) {
 		m.note("Without detachFrom, a preview's namespace lacks the label %s. Add it, or have those policies select previews in another way.", preview.PreviewLabel)
 	}
-	return text, nil
+	return m.refuseOverridden()
 }
 
 // refuseLabels returns why the template would not get a pull request's labels, or nil.
@@ -76,13 +72,13 @@ func (m *mover) refuseLabels(d *document) (err error) {
 func (m *mover) pluginSource(d *document) (int, error) {
 	var places []int
 	for index, source := range d.sources() {
-		if textAt(source, "plugin", "name") == pluginName {
+		if textAt(source, "plugin", "name") == workspace.PluginName {
 			places = append(places, index)
 		}
 	}
 	switch len(places) {
 	case 0:
-		return 0, refuseBaseline("no source names the plugin %s. %s", pluginName, strings.Join(m.notes, " "))
+		return 0, refuseBaseline("no source names the plugin %s. %s", workspace.PluginName, strings.Join(m.notes, " "))
 	case 1:
 		return places[0], nil
 	}
@@ -90,8 +86,8 @@ func (m *mover) pluginSource(d *document) (int, error) {
 }
 
 // baselineSample renders the source as it is without a baseline.
-func (m *mover) baselineSample(text string, index int) (pair, error) {
-	all, err := m.renderSource(text, index)
+func (m *mover) baselineSample(index int) (pair, error) {
+	all, err := m.renderSource(m.text, index)
 	if err != nil {
 		return pair{}, refuseBaseline("%w", err)
 	}
@@ -131,34 +127,9 @@ func couldBeOwn(namespace, first, second string) bool {
 	return namespace != ""
 }
 
-func (m *mover) appendBaseline(d *document, source *yaml.Node, labels []string) error {
-	block := at(source, "plugin")
-	if at(block, "parameters") == nil {
-		put(block, newText("parameters"), newList())
-	}
-	p := &plugin{from: d, source: source, parameters: at(block, "parameters")}
-	if p.find("baseline") != nil || p.find("only") != nil {
-		return refuseBaseline("it has the parameter baseline or only already; remove both, or leave the flag out")
-	}
-	p.comments = "# " + strings.Join(scaffold.BaselineComment(m.Baseline, labels), "\n# ")
-	p.add("baseline", newText(m.Baseline), nil)
-	p.add("only", withText(&yaml.Node{Style: yaml.SingleQuotedStyle}, scaffold.OnlyTemplate), nil)
-	// A comment cannot stand between braces.
-	for _, node := range []*yaml.Node{p.parameters, block, source, at(d.spec(), "sources")} {
-		if node != nil {
-			node.Style = 0
-		}
-	}
-	return nil
-}
-
 // refuseOverridden returns an error if the new parameters do not reach the Application.
-func (m *mover) refuseOverridden(text string) error {
-	set, err := appset.Parse(m.File, []byte(text))
-	if err != nil {
-		return err
-	}
-	apps, err := m.Evaluate(set, samplePulls(set)[0])
+func (m *mover) refuseOverridden() error {
+	apps, err := m.sampleApplications()
 	if err != nil {
 		return refuseBaseline("%w", err)
 	}

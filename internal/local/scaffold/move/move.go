@@ -5,97 +5,74 @@
 package move
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
-// Input is a file, the user's choices, and the way to render it.
+// Input is a file, and the flags of these names.
 type Input struct {
-	File string
-	Data []byte
-	// Domain, TLSSecret and Baseline are the flags of those names. Production lists the namespaces that flags give for it.
+	File                        string
+	Data                        []byte
 	Domain, TLSSecret, Baseline string
-	Production                  []string
-	// Notifications, Version and ControlPlane are the flags --notifications, --argocd-version and --argocd-namespace.
-	Notifications bool
-	Version       scaffold.Version
-	ControlPlane  string
-
-	Evaluate func(*appset.Set, appset.PullRequest) ([]appset.Application, error)
-	Render   func(appset.Application) check.Preview
-}
-
-// Result is the moved file.
-type Result struct {
-	Text string
-	Set  *appset.Set
-	// Notes say what changed, and what did not and why.
-	Notes []string
-}
-
-// ErrApplication is for a file with a plain Application, which has no pull requests to preview.
-var ErrApplication = errors.New("has an Application, and --from takes an ApplicationSet; to write one for its directory, run init DIR")
-
-// edit is what happens to one source.
-type edit struct {
-	sourceType string
-	preview    previewParameters
+	Against, AgainstNamespace   string
+	Notifications               bool
+	Version                     scaffold.Version
 }
 
 // mover is one call of Run.
 type mover struct {
 	Input
-	text string
-	// original and set are the file as it was given.
+	ctx   context.Context
+	files *workspace.Workspace
+	// original and set are the file as it was given, and text has the edits that have been kept so far.
 	original *document
 	set      *appset.Set
-	// edits are those decided on so far, by the source's place.
-	edits map[int]edit
-	notes []string
+	text     string
+	// production are the namespaces that the flags give for it.
+	production []string
+	// owners counts the sources that got ownNamespace.
+	owners int
+	notes  []string
 }
 
-// Run moves the sources that can be moved. Its errors are faults of the file as a whole.
-func Run(in Input) (result Result, err error) {
-	m := &mover{Input: in, text: string(textfile.Clean(in.Data)), edits: map[int]edit{}}
+// Run moves the sources that can be moved. It returns the file, and the advice that goes with it.
+func Run(ctx context.Context, w *workspace.Workspace, in Input) (text, advice string, err error) {
+	m := &mover{Input: in, ctx: ctx, files: w, text: string(textfile.Clean(in.Data))}
 	if err := m.read(); err != nil {
-		return result, err
+		return "", "", err
 	}
-	for index := range m.original.sources() {
-		err := m.moveSource(index)
-		if stays, is := errors.AsType[*stayError](err); is {
-			m.note("%s stays as it is: %s.", m.describe(index), strings.TrimSuffix(stays.Error(), "."))
-		} else if err != nil {
-			return result, err
-		}
-	}
-	m.noteOwnNamespace()
-	result.Text, err = m.write(m.edits)
+	production, err := w.WithSet(m.set).Production(ctx, in.Against, in.AgainstNamespace)
 	if err != nil {
-		return result, err
+		return "", "", err
 	}
-	if m.Baseline != "" {
-		result.Text, err = m.addBaseline(result.Text)
-		if err != nil {
-			return result, err
+	if production != nil {
+		m.production = check.Namespaces(production.Objects, production.Application.Destination)
+	}
+	if in.AgainstNamespace != "" {
+		m.production = append(m.production, in.AgainstNamespace)
+	}
+	for _, step := range []func() error{m.moveSources, m.addBaseline, m.addNotifications} {
+		if err := step(); err != nil {
+			return "", "", err
 		}
 	}
-	if m.Notifications {
-		result.Text, err = m.addNotifications(result.Text)
-		if err != nil {
-			return result, err
-		}
+	moved, err := appset.Parse(m.File, []byte(m.text))
+	if err != nil {
+		return "", "", err
 	}
-	result.Notes = m.notes
-	result.Set, err = appset.Parse(m.File, []byte(result.Text))
-	return result, err
+	input := check.MadeUp(ctx, w.WithSet(moved))
+	input.Production, input.IsForInit = production, true
+	return m.text, (&scaffold.Previews{Notes: m.notes}).Advice(input.Previews[0], check.Run(input)), ctx.Err()
 }
 
 func (m *mover) read() (err error) {
@@ -104,7 +81,7 @@ func (m *mover) read() (err error) {
 		return err
 	}
 	if m.set.IsApplication() {
-		return fmt.Errorf("%s %w", m.File, ErrApplication)
+		return workspace.Usagef("%s has an Application, and --from takes an ApplicationSet; to write one for its directory, run init DIR", m.File)
 	}
 	m.original, err = readDocument(m.text)
 	if err != nil {
@@ -125,13 +102,37 @@ func (m *mover) describe(index int) string {
 	return fmt.Sprintf("Source %d", index+1)
 }
 
-func (m *mover) moveSource(index int) error {
-	source := m.original.sources()[index]
-	if textAt(source, "ref") != "" && textAt(source, "path") == "" && textAt(source, "chart") == "" {
-		// It only lends its files.
-		return nil
+// edited returns the file as it would be after one more change.
+func (m *mover) edited(change func(*document) error) (string, error) {
+	d, err := readDocument(m.text)
+	if err != nil {
+		return "", err
 	}
-	if err := m.original.obstacle(source); err != nil {
+	if err := change(d); err != nil {
+		return "", err
+	}
+	return d.text()
+}
+
+func (m *mover) moveSources() error {
+	for index, source := range m.original.sources() {
+		if textAt(source, "ref") != "" && textAt(source, "path") == "" && textAt(source, "chart") == "" {
+			// It only lends its files.
+			continue
+		}
+		err := m.moveSource(index)
+		if stays, is := errors.AsType[*stayError](err); is {
+			m.note("%s stays as it is: %s.", m.describe(index), strings.TrimSuffix(stays.Error(), "."))
+		} else if err != nil {
+			return err
+		}
+	}
+	m.noteOwnNamespace()
+	return nil
+}
+
+func (m *mover) moveSource(index int) error {
+	if err := m.original.obstacle(m.original.sources()[index]); err != nil {
 		return err
 	}
 	before, err := m.renderSource(m.text, index)
@@ -139,66 +140,31 @@ func (m *mover) moveSource(index int) error {
 		return err
 	}
 	sourceType, err := typeOf(before)
+	if err := cmp.Or(err, refuseOverrides(before)); err != nil {
+		return err
+	}
+	text, err := m.edited(func(d *document) error {
+		block, err := translate(d, d.sources()[index], sourceType)
+		block.install(sourceType)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	if err := refuseOverrides(before); err != nil {
-		return err
+	outcome := "It does not render here, so it was not compared and gets no preview parameter; mend that, and run this again on the old file."
+	if before.failure() == nil {
+		if err := m.compare(index, before, text); err != nil {
+			return err
+		}
+		outcome = "With its options as parameters, it renders the same resources."
 	}
-	plain := edit{sourceType: sourceType}
-	after, err := m.try(index, plain)
-	if err != nil {
-		return err
-	}
-	if before.failure() != nil {
-		m.accept(index, plain, "It does not render here, so it was not compared and gets no preview parameter; mend that, and run this again on the old file.")
-		return nil
-	}
-	if err := m.compare(index, before, after); err != nil {
-		return err
-	}
-	m.accept(index, plain, "With its options as parameters, it renders the same resources.")
-	return m.addPreviewParameters(index, before)
-}
-
-func (m *mover) accept(index int, chosen edit, outcome string) {
-	m.edits[index] = chosen
-	m.note("%s (%s) is now the plugin's. %s", m.describe(index), chosen.sourceType, outcome)
-	if chosen.sourceType == application.SourceHelm {
+	m.text = text
+	m.note("%s (%s) is now the plugin's. %s", m.describe(index), sourceType, outcome)
+	if sourceType == application.SourceHelm {
 		m.note("%s", scaffold.NeedsHelm)
 	}
-}
-
-// try renders a source as it would be after an edit.
-func (m *mover) try(index int, next edit) (renders, error) {
-	edits := maps.Clone(m.edits)
-	edits[index] = next
-	text, err := m.write(edits)
-	if err != nil {
-		return nil, err
+	if before.failure() != nil {
+		return nil
 	}
-	return m.renderSource(text, index)
-}
-
-// write returns the file with those edits.
-func (m *mover) write(edits map[int]edit) (string, error) {
-	if len(edits) == 0 {
-		return m.text, nil
-	}
-	edited, err := readDocument(m.text)
-	if err != nil {
-		return "", err
-	}
-	for index, next := range edits {
-		block, err := translate(edited, edited.sources()[index], next.sourceType)
-		if err != nil {
-			return "", err
-		}
-		block.addPreview(next.preview)
-		block.install(next.sourceType)
-		if next.preview.ownNamespace {
-			edited.dropCreateNamespace()
-		}
-	}
-	return edited.text()
+	return m.addPreviewParameters(index, before)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -14,16 +15,26 @@ import (
 // To detach from it would drop the hooks and Secrets that are meant for previews.
 var notProduction = regexp.MustCompile(`^(default$|kube-)|(^|-)([pm]r\d*|p?reviews?|ephemeral|placeholder|template|dummy|(change|replace)-?me)(-|$)`)
 
-func (m *mover) addNamespace(before renders, chosen *previewParameters) (string, error) {
+// namespaceAddition also returns the namespaces that it detaches from.
+func (m *mover) namespaceAddition(before renders) (next addition, production []string) {
 	if err := m.refuseOwnNamespace(before); err != nil {
-		return "ownNamespace and detachFrom", err
+		return addition{names: "ownNamespace and detachFrom", refusal: err}, nil
 	}
-	chosen.ownNamespace = true
-	chosen.detachFrom = m.productionNamespaces(before)
-	if len(chosen.detachFrom) == 0 {
-		return "ownNamespace", nil
+	production = m.productionNamespaces(before)
+	next.names = "ownNamespace"
+	list := newList()
+	for _, namespace := range production {
+		list.Content = append(list.Content, newText(namespace))
+		next.names = "ownNamespace, detachFrom (" + strings.Join(production, ", ") + ")"
 	}
-	return "ownNamespace, detachFrom (" + strings.Join(chosen.detachFrom, ", ") + ")", nil
+	next.add = func(p *plugin) {
+		p.from.dropCreateNamespace()
+		p.add("ownNamespace", newText("true"), nil)
+		if len(production) > 0 {
+			p.add("detachFrom", list, nil)
+		}
+	}
+	return next, production
 }
 
 // refuseOwnNamespace returns why closing a pull request may not delete its destination, or nil.
@@ -56,7 +67,7 @@ func isForArgoCD(object manifest.Object) bool {
 
 // productionNamespaces returns those of the flags, and those that the files name for every pull request.
 func (m *mover) productionNamespaces(before renders) []string {
-	found := slices.Clone(m.Production)
+	found := slices.Clone(m.production)
 	for _, next := range before {
 		inSecond := check.Namespaces(m.withOwnNamespaces(next.second), "")
 		for _, namespace := range check.Namespaces(m.withOwnNamespaces(next.first), "") {
@@ -70,7 +81,7 @@ func (m *mover) productionNamespaces(before renders) []string {
 }
 
 // withOwnNamespaces returns the resources as they are without kustomize.namespace.
-func (m *mover) withOwnNamespaces(rendered check.Preview) []manifest.Object {
+func (m *mover) withOwnNamespaces(rendered workspace.Preview) []manifest.Object {
 	app := rendered.Application
 	from := app.Sources[0]
 	if from.Native.Options.Namespace == "" {
@@ -80,24 +91,18 @@ func (m *mover) withOwnNamespaces(rendered check.Preview) []manifest.Object {
 	native.Options.Namespace = ""
 	from.Native = &native
 	app.Sources = []appset.Source{from}
-	return m.Render(app).Objects
+	return m.files.Render(m.ctx, app).Objects
 }
 
 func (m *mover) noteOwnNamespace() {
-	owners := 0
-	for _, next := range m.edits {
-		if next.preview.ownNamespace {
-			owners++
-		}
-	}
-	if owners == 0 {
+	if m.owners == 0 {
 		return
 	}
 	note := "Each preview now has its Namespace, which goes when the pull request closes. The AppProject has to allow that kind, and with detachFrom also NetworkPolicy."
 	if slices.ContainsFunc(itemsAt(m.original.spec(), "syncPolicy", "syncOptions"), createsNamespace) {
 		note += " CreateNamespace=true is removed."
 	}
-	if owners > 1 {
+	if m.owners > 1 {
 		note += " Each source adds it, so Argo CD warns of a repeated resource and applies the last."
 	}
 	m.note("%s", note)

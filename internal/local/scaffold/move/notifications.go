@@ -2,52 +2,41 @@ package move
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-// ErrNotifications is for a file whose previews Argo CD could not comment on.
-var ErrNotifications = errors.New("--notifications does not fit this file")
-
 func refuseNotifications(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", ErrNotifications, fmt.Errorf(format, args...))
+	return workspace.Usagef("--notifications does not fit this file: "+format, args...)
 }
 
 // addNotifications subscribes the template to the trigger, and puts the ConfigMap with that at the end of the file.
-func (m *mover) addNotifications(text string) (string, error) {
-	edited, err := readDocument(text)
-	if err != nil {
-		return "", err
+func (m *mover) addNotifications() error {
+	if !m.Notifications {
+		return nil
 	}
-	previews, err := m.describeForNotifications(edited)
+	previews, err := m.describeForNotifications(m.original)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if err := m.subscribe(edited, previews); err != nil {
-		return "", err
-	}
-	text, err = edited.text()
+	m.text, err = m.edited(func(d *document) error { return m.subscribe(d, previews) })
 	if err != nil {
-		return "", err
+		return err
 	}
-	app, err := m.subscriber(text)
+	app, err := m.subscriber()
 	if err != nil {
-		return "", err
+		return err
 	}
 	previews.Link = manifest.Annotation(app, scaffold.LinkAnnotation)
 	configMap, err := previews.NotificationsYAML()
-	if err != nil {
-		return "", err
-	}
 	m.notes = append(m.notes, previews.NotificationNotes()...)
-	return strings.TrimSuffix(text, "\n") + "\n---\n" + configMap, nil
+	m.text = strings.TrimSuffix(m.text, "\n") + "\n---\n" + configMap
+	return err
 }
 
 // describeForNotifications reads from the file what init otherwise takes from its flags and the git remote.
@@ -68,7 +57,7 @@ func (m *mover) describeForNotifications(d *document) (*scaffold.Previews, error
 	}
 	previews := scaffold.ForNotifications(textAt(d.set, "metadata", "name"), owner, repo, textAt(github, "api"))
 	previews.Version = m.Version
-	previews.ControlPlane = cmp.Or(m.ControlPlane, textAt(d.set, "metadata", "namespace"), scaffold.DefaultControlPlane)
+	previews.ControlPlane = cmp.Or(m.files.ControlPlane, textAt(d.set, "metadata", "namespace"), scaffold.DefaultControlPlane)
 	if err := previews.CheckNotifications(); err != nil {
 		return nil, refuseNotifications("%w", err)
 	}
@@ -87,23 +76,14 @@ func (m *mover) subscribe(d *document, previews *scaffold.Previews) error {
 	if at(annotations, previews.Subscription()) != nil {
 		return refuseNotifications("it has the annotation %s already; leave the flag out", previews.Subscription())
 	}
-	commit := "{{head_sha}}"
-	if m.set.UsesGoTemplate() {
-		commit = "{{.head_sha}}"
-	}
 	put(annotations, newText(previews.Subscription()), newText(""))
-	put(annotations, newText(scaffold.CommitAnnotation), newText(commit))
+	put(annotations, newText(scaffold.CommitAnnotation), newText(m.parameter("head_sha")))
 	return nil
 }
 
 // subscriber returns a pull request's Application, if the trigger would work for it.
-func (m *mover) subscriber(text string) (manifest.Object, error) {
-	set, err := appset.Parse(m.File, []byte(text))
-	if err != nil {
-		return nil, err
-	}
-	pull := samplePulls(set)[0]
-	apps, err := m.Evaluate(set, pull)
+func (m *mover) subscriber() (manifest.Object, error) {
+	apps, err := m.sampleApplications()
 	if err != nil {
 		return nil, refuseNotifications("%w", err)
 	}
@@ -112,7 +92,7 @@ func (m *mover) subscriber(text string) (manifest.Object, error) {
 		return nil, refuseNotifications("a pull request makes %d Applications, and the comment is for one; leave the flag out", len(apps))
 	case len(manifest.List(apps[0].Object, "spec", "sources")) > 0:
 		return nil, refuseNotifications("the trigger is for an Application with source, and this one has sources; leave the flag out")
-	case manifest.Annotation(apps[0].Object, scaffold.CommitAnnotation) != pull.SHA:
+	case manifest.Annotation(apps[0].Object, scaffold.CommitAnnotation) != samplePulls(m.set)[0].SHA:
 		return nil, refuseNotifications("templatePatch or a generator's template replaces the annotations; move them to the set's template first")
 	}
 	return apps[0].Object, nil

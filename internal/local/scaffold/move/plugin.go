@@ -9,10 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 )
-
-const pluginName = "kustomize-preview"
 
 // stayError says why a source cannot be moved. It reads on from "stays as it is:".
 type stayError struct{ error }
@@ -34,6 +33,23 @@ type plugin struct {
 	variables  *yaml.Node
 	// comments are those of options that need no parameter. They go to the next one.
 	comments string
+}
+
+// pluginOf returns the block of a source that is the plugin's, to add parameters to.
+func pluginOf(d *document, index int) *plugin {
+	source := d.sources()[index]
+	block := at(source, "plugin")
+	if at(block, "parameters") == nil {
+		put(block, newText("parameters"), newList())
+	}
+	p := &plugin{from: d, source: source, parameters: at(block, "parameters")}
+	// Neither a comment nor a text of several lines can stand between braces.
+	for _, node := range []*yaml.Node{p.parameters, block, source, at(d.spec(), "sources")} {
+		if node != nil {
+			node.Style = 0
+		}
+	}
+	return p
 }
 
 // translate reads a source of that type. It changes nothing.
@@ -132,32 +148,16 @@ func rewritten(node *yaml.Node, rewrite func(string) string) *yaml.Node {
 	return node
 }
 
-// addPreview appends the preview parameters.
-func (p *plugin) addPreview(chosen previewParameters) {
-	if chosen.ownNamespace {
-		p.add("ownNamespace", newText("true"), nil)
-	}
-	if len(chosen.detachFrom) > 0 {
-		list := newList()
-		for _, namespace := range chosen.detachFrom {
-			list.Content = append(list.Content, newText(namespace))
-		}
-		p.add("detachFrom", list, nil)
-	}
-	if chosen.shrink {
-		p.add("shrink", newText("true"), nil)
-	}
-	if chosen.tlsSecret != "" {
-		p.add("tlsSecret", newText(chosen.tlsSecret), nil)
-	}
-	if len(chosen.hosts) > 0 {
+// addHosts adds that parameter, and the patches that give a host to the routes that have none.
+func (p *plugin) addHosts(byOld map[string]string, patches []string) {
+	if len(byOld) > 0 {
 		hosts := newMapping()
-		for _, old := range slices.Sorted(maps.Keys(chosen.hosts)) {
-			put(hosts, newText(old), newText(chosen.hosts[old]))
+		for _, old := range slices.Sorted(maps.Keys(byOld)) {
+			put(hosts, newText(old), newText(byOld[old]))
 		}
 		p.add("hosts", hosts, nil)
 	}
-	for _, patch := range chosen.patches {
+	for _, patch := range patches {
 		if p.find("patches") == nil {
 			p.add("patches", newText(""), nil)
 		}
@@ -171,7 +171,7 @@ func (p *plugin) install(sourceType string) {
 	if len(p.variables.Content) > 0 {
 		p.add("variables", p.variables, nil)
 	}
-	block := newMapping(newText("name"), newText(pluginName))
+	block := newMapping(newText("name"), newText(workspace.PluginName))
 	if len(p.parameters.Content) > 0 {
 		put(block, newText("parameters"), p.parameters)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,89 +14,87 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 )
 
-// previewParameters are those that change what a source renders.
-type previewParameters struct {
-	ownNamespace, shrink bool
-	detachFrom           []string
-	tlsSecret            string
-	hosts                map[string]string
-	// patches give a host to the routes that have none.
-	patches []string
+// addition is some parameters that belong together. Names is "" where none is called for.
+type addition struct {
+	names string
+	add   func(*plugin)
+	// refusal says why the source cannot have them.
+	refusal error
 }
 
-// A step adds parameters that belong together, and returns their names. It returns "" if none is called for.
-type step func(m *mover, before renders, chosen *previewParameters) (names string, err error)
-
-// addPreviewParameters keeps each step after which the source still renders.
+// addPreviewParameters keeps each addition after which the source still renders.
 func (m *mover) addPreviewParameters(index int, before renders) error {
+	namespace, production := m.namespaceAddition(before)
+	additions := []addition{namespace, textAddition("shrink", "true"), textAddition("tlsSecret", m.TLSSecret), m.hostsAddition(before)}
 	var added []string
-	for _, next := range []step{(*mover).addNamespace, (*mover).addShrink, (*mover).addHosts, (*mover).addTLSSecret} {
-		trial := m.edits[index]
-		names, err := next(m, before, &trial.preview)
-		if err == nil && names != "" {
-			err = m.tryPreview(index, trial)
+	for _, next := range additions {
+		if next.names == "" {
+			continue
 		}
-		refused, isRefused := errors.AsType[*stayError](err)
-		switch {
-		case isRefused:
-			m.note("%s goes without %s: %s.", m.describe(index), names, strings.TrimSuffix(refused.Error(), "."))
-		case err != nil:
+		err := m.try(index, next)
+		if refused, isRefused := errors.AsType[*stayError](err); isRefused {
+			m.note("%s goes without %s: %s.", m.describe(index), next.names, strings.TrimSuffix(refused.Error(), "."))
+			continue
+		}
+		if err != nil {
 			return err
-		case names != "":
-			m.edits[index] = trial
-			added = append(added, names)
 		}
+		added = append(added, next.names)
 	}
 	if len(added) > 0 {
 		m.note("%s gets %s.", m.describe(index), strings.Join(added, ", "))
 	}
-	if chosen := m.edits[index].preview; chosen.ownNamespace && len(chosen.detachFrom) == 0 {
-		m.note("%s goes without detachFrom: nothing tells production's namespace; give --against-namespace NAME.", m.describe(index))
+	if slices.Contains(added, namespace.names) {
+		m.owners++
+		if len(production) == 0 {
+			m.note("%s goes without detachFrom: nothing tells production's namespace; give --against-namespace NAME.", m.describe(index))
+		}
 	}
 	return nil
 }
 
-func (m *mover) tryPreview(index int, trial edit) error {
-	after, err := m.try(index, trial)
+// try keeps an addition if the source renders with it.
+func (m *mover) try(index int, next addition) error {
+	if next.refusal != nil {
+		return next.refusal
+	}
+	text, err := m.edited(func(d *document) error {
+		next.add(pluginOf(d, index))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	after, err := m.renderSource(text, index)
 	if err != nil {
 		return err
 	}
 	if err := after.failure(); err != nil {
 		return stay("it would not render: %w", err)
 	}
+	m.text = text
 	return nil
 }
 
-func (*mover) addShrink(_ renders, chosen *previewParameters) (string, error) {
-	chosen.shrink = true
-	return "shrink", nil
-}
-
-func (m *mover) addTLSSecret(_ renders, chosen *previewParameters) (string, error) {
-	if m.TLSSecret == "" {
-		return "", nil
+func textAddition(name, value string) addition {
+	if value == "" {
+		return addition{}
 	}
-	chosen.tlsSecret = m.TLSSecret
-	return "tlsSecret", nil
+	return addition{names: name, add: func(p *plugin) { p.add(name, newText(value), nil) }}
 }
 
-func (m *mover) addHosts(before renders, chosen *previewParameters) (string, error) {
+func (m *mover) hostsAddition(before renders) addition {
 	for _, next := range before {
 		hosts, patches := m.namer(next).SharedHosts(next.first, next.second, m.parameter("number"))
-		if len(hosts)+len(patches) == 0 {
-			continue
-		}
-		if len(hosts) > 0 {
+		switch {
+		case len(hosts) > 0:
 			maps.Copy(hosts, m.ownHosts(next))
+			return addition{names: "hosts", add: func(p *plugin) { p.addHosts(hosts, patches) }}
+		case len(patches) > 0:
+			return addition{names: "patches for the routes with no host", add: func(p *plugin) { p.addHosts(nil, patches) }}
 		}
-		chosen.hosts = hosts
-		chosen.patches = patches
-		if len(hosts) == 0 {
-			return "patches for the routes with no host", nil
-		}
-		return "hosts", nil
 	}
-	return "", nil
+	return addition{}
 }
 
 // namer names hosts as init does for that repository.

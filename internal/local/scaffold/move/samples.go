@@ -8,9 +8,9 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -30,7 +30,7 @@ func samplePulls(set *appset.Set) [2]appset.PullRequest {
 }
 
 // pair is one source of one Application, rendered for each sample pull request.
-type pair struct{ first, second check.Preview }
+type pair struct{ first, second workspace.Preview }
 
 func (p pair) source() appset.Source { return p.first.Application.Sources[0] }
 
@@ -75,9 +75,9 @@ func (m *mover) renderInPlace(text string, index int) (renders, error) {
 	if err != nil {
 		return nil, err
 	}
-	var previews [2][]check.Preview
+	var previews [2][]workspace.Preview
 	for i, pull := range samplePulls(set) {
-		apps, err := m.Evaluate(set, pull)
+		apps, err := m.files.WithSet(set).Evaluate(m.ctx, pull)
 		if err != nil {
 			return nil, stay("%w", err)
 		}
@@ -86,7 +86,7 @@ func (m *mover) renderInPlace(text string, index int) (renders, error) {
 			if err != nil {
 				return nil, err
 			}
-			rendered := m.Render(alone)
+			rendered := m.files.Render(m.ctx, alone)
 			rendered.Application = alone
 			rendered.Pull = pull
 			previews[i] = append(previews[i], rendered)
@@ -133,7 +133,11 @@ func isReadFrom(from appset.Source, raw map[string]any) bool {
 }
 
 // compare returns why the moved source is not the same as before, or nil.
-func (m *mover) compare(index int, before, after renders) error {
+func (m *mover) compare(index int, before renders, moved string) error {
+	after, err := m.renderSource(moved, index)
+	if err != nil {
+		return err
+	}
 	if err := after.failure(); err != nil {
 		return stay("on the plugin it would not render: %w", err)
 	}
@@ -165,13 +169,19 @@ func hasRandomName(step plan.Step, noise []plan.Step) bool {
 }
 
 func differences(before, after renders) []plan.Step {
-	side := func(from check.Preview) plan.Side {
-		return plan.Side{Objects: from.Objects, Destination: from.Application.Destination}
-	}
 	var steps []plan.Step
 	for i := range min(len(before), len(after)) {
-		steps = append(steps, plan.New(side(before[i].first), side(after[i].first))...)
-		steps = append(steps, plan.New(side(before[i].second), side(after[i].second))...)
+		steps = append(steps, workspace.Steps([]workspace.Preview{before[i].first}, []workspace.Preview{after[i].first})...)
+		steps = append(steps, workspace.Steps([]workspace.Preview{before[i].second}, []workspace.Preview{after[i].second})...)
 	}
 	return steps
+}
+
+// sampleApplications returns those that the file, as it is now, makes for the first sample pull request.
+func (m *mover) sampleApplications() ([]appset.Application, error) {
+	set, err := appset.Parse(m.File, []byte(m.text))
+	if err != nil {
+		return nil, err
+	}
+	return m.files.WithSet(set).Evaluate(m.ctx, samplePulls(set)[0])
 }

@@ -1,0 +1,121 @@
+package build_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
+	"github.com/kustomize-preview/kustomize-preview/internal/external"
+)
+
+// printingHost has a helm that prints a text.
+type printingHost struct {
+	fakeHost
+	text string
+}
+
+func (h printingHost) Run(external.Call) ([]byte, error) { return []byte(h.text), nil }
+
+// aroundAndThrough returns the build of a chart that prints text, and the same with a parameter that changes nothing
+// but sends all of it through kustomize.
+func aroundAndThrough(t *testing.T, text, parameters string) (around, through string) {
+	host := printingHost{fakeHost{openTree(t, tree{"Chart.yaml": "name: web"})}, text}
+	dir := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, "tmp"), 0o700))
+	build := func(more string) string {
+		request := job(t, `[{"name": "sourceType", "string": "helm"}, {"name": "helmReleaseName", "string": "web"}`+parameters+more+"]", "pr-1", false)
+		request.Options.EnableHelm = true
+		return answer(t, build.NewBuilder(dir, host), request)
+	}
+	return build(""), build(`, {"name": "forceCommonLabels", "string": "false"}`)
+}
+
+func TestWhatGoesAroundKustomizeIsWhatItWouldGive(t *testing.T) {
+	const others = `
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: z, namespace: shop}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{image: web, envFrom: [{configMapRef: {name: z}}]}]}}}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: a}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {}}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: shop}}`
+	thing := func(metadata, spec string) string {
+		return "{apiVersion: example.test/v1, kind: Thing, metadata: {name: m, " + metadata + "}, spec: {" + spec + "}}"
+	}
+	for _, text := range []string{
+		thing("annotations: {a: ' b', c: '1', d: '', e: 'yes'}", `a: " x\n\ty \n\n", b: "2020-01-01", c: null, d: [], e: {}, "y": "<é>", "1": "0x1", f: -1, g: ""`),
+		thing("annotations: null", ""), thing("annotations: {a: 1, b: null}", ""), thing(`annotations: {a: "\n a\n"}`, ""),
+		thing("annotations: {config.kubernetes.io/local-config: 'true'}", ""), thing("annotations: {internal.config.kubernetes.io/path: a}", ""),
+		thing("", "a: 1.0e+21, b: 123456789012345678901234567890, c: -0.0, d: 0.50"), thing("", `a: "\N\L\x7f\r"`), thing("", "a: [null]"),
+		thing("", `"<<": {a: b}`), thing("", `? `+strings.Repeat("k", 2000)+`: a`),
+		thing("", "a: {initContainers: [{image: web}]}"), thing("", "volumes: null"),
+		thing("", "") + "\n---\n" + thing("namespace: default", ""),
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: m, namespace: 5}}", "{apiVersion: v1, kind: ConfigMap, metadata: {generateName: m}}",
+		"{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: List, metadata: {name: m}, items: [{apiVersion: v1, kind: Namespace, metadata: {name: shop}}]}]}",
+		"{apiVersion: v1, kind: Secret, metadata: {name: m, annotations: {internal.config.kubernetes.io/needsHashSuffix: enabled}}}\n---\n" +
+			"{apiVersion: v1, kind: ServiceAccount, metadata: {name: m}, imagePullSecrets: [{name: m}]}",
+		"{apiVersion: v1, kind: ThingList, metadata: {name: m}, items: 1}",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: kustomize-preview-keeps-this-place, annotations: {}}}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: b}}",
+		"{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: m}, spec: {containers: [{image: web}]}}",
+	} {
+		for _, parameters := range []string{
+			"", `, {"name": "images", "array": ["web:2"]}`, `, {"name": "namePrefix", "string": "p-"}`,
+			", " + ownNamespace, ", " + ownNamespace + `, {"name": "detachFrom", "array": ["shop"]}`,
+		} {
+			if around, through := aroundAndThrough(t, text+others, parameters); around != through {
+				t.Errorf("%.200s with %s gave\n%.1000s\nand not\n%.1000s", text, parameters, around, through)
+			}
+		}
+	}
+	if around, _ := aroundAndThrough(t, others, `, {"name": "images", "array": ["web:2"]}`); !strings.Contains(around, `"image":"web:2"`) {
+		t.Errorf("got %s", around)
+	}
+}
+
+// Each field on the way to a reference or an image gets each wrong shape in turn.
+func TestWhatKustomizeWouldRefuseDoesNotGoAroundIt(t *testing.T) {
+	for kind, paths := range map[string]string{
+		"Thing":                            "spec.template.spec spec.jobTemplate.spec.template.spec",
+		"ServiceAccount":                   "imagePullSecrets.name",
+		"RoleBinding":                      "roleRef.name subjects",
+		"Role":                             "rules.resourceNames",
+		"Ingress":                          "spec.rules.http.paths.backend.service.name spec.defaultBackend.service.name spec.tls.secretName",
+		"HorizontalPodAutoscaler":          "spec.scaleTargetRef.name",
+		"MutatingWebhookConfiguration":     "webhooks.clientConfig.service",
+		"Node":                             "spec.configSource.configMap",
+		"PersistentVolume":                 "spec.azureFile.secretName",
+		"StorageClass":                     "parameters.secretRef",
+		"StatefulSet":                      "spec.volumeClaimTemplates.spec.storageClassName",
+		"ValidatingAdmissionPolicyBinding": "spec.policyName",
+		"Pod": "spec.containers.env.valueFrom.secretKeyRef.name spec.initContainers.env.valueFrom.configMapKeyRef spec.containers.envFrom.configMapRef " +
+			"spec.volumes.projected.sources.secret spec.volumes.persistentVolumeClaim.claimName",
+	} {
+		apiVersion := "v1"
+		parameters := ""
+		switch {
+		case kind == "Thing":
+			parameters = `, {"name": "images", "array": ["web:2"]}`
+		case strings.HasPrefix(kind, "Role"):
+			apiVersion = "rbac.authorization.k8s.io/v1"
+		case strings.HasSuffix(kind, "Configuration"), strings.HasSuffix(kind, "PolicyBinding"):
+			apiVersion = "admissionregistration.k8s.io/v1"
+		}
+		for path := range strings.FieldsSeq(paths) {
+			keys := strings.Split(path, ".")
+			for depth := range keys {
+				for _, wrong := range []string{"a", "[a]", "{a: b}"} {
+					field := strings.Join(keys[:depth+1], ": {") + ": " + wrong + strings.Repeat("}", depth)
+					text := "{apiVersion: " + apiVersion + ", kind: " + kind + ", metadata: {name: m}, " + field + "}"
+					if around, through := aroundAndThrough(t, text, parameters); around != through {
+						t.Errorf("%s gave\n%s\nand not\n%s", text, around, through)
+					}
+				}
+			}
+		}
+	}
+}

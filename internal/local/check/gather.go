@@ -1,0 +1,46 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
+)
+
+// Gather renders made-up pull requests, and production if against names it.
+func Gather(ctx context.Context, w *workspace.Workspace, against, namespace string) (in Input, err error) {
+	previewsCtx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var running sync.WaitGroup
+	running.Go(func() { in = MadeUp(previewsCtx, w) })
+	production, err := w.Production(ctx, against, namespace)
+	if err != nil {
+		cancel()
+	}
+	running.Wait()
+	in.Production = production
+	return in, cmp.Or(err, ctx.Err())
+}
+
+// MadeUp renders the previews of PullRequests and NextPush. A failure is a finding, so it stays in its preview.
+func MadeUp(ctx context.Context, w *workspace.Workspace) Input {
+	in := Input{Set: w.Set, Others: w.Set.Others}
+	if w.Set.IsApplication() {
+		in.Previews = w.PreviewsOf(ctx, w.Pull)
+		return in
+	}
+	pulls := PullRequests(w.Pull)
+	// The first goes ahead, so that the others find its builds in the cache.
+	in.Previews = w.PreviewsOf(ctx, pulls[0])
+	later := w.PreviewsOfEach(ctx, append(pulls[1:], NextPush(w.Pull)))
+	in.Pushed = later[len(later)-1]
+	in.Previews = append(in.Previews, slices.Concat(later[:len(later)-1]...)...)
+	if len(in.Previews) == 0 {
+		err := fmt.Errorf("%w; its generators' selectors, or what they find, leave none", workspace.ErrNoApplication)
+		in.Previews = w.Labelled(pulls[0], []workspace.Preview{{Err: err}})
+	}
+	return in
+}

@@ -1,0 +1,204 @@
+package scaffold
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/fill"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
+	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
+)
+
+// Write learns what it needs from the workspace's directory. It returns the file, and the advice that goes with it.
+func (p *Previews) Write(ctx context.Context, w *workspace.Workspace) (text, advice string, err error) {
+	production, err := p.learn(ctx, w)
+	if err != nil {
+		return "", "", err
+	}
+	set, _, err := p.asSet()
+	if err != nil {
+		return "", "", err
+	}
+	// The file has the variables now, and is checked as Argo CD would render it.
+	written := w.WithSet(set)
+	written.Overrides = w.Overrides.Only("KUBE_")
+	input := check.MadeUp(ctx, written)
+	if err := ctx.Err(); err != nil {
+		return "", "", err
+	}
+	p.allow(input.Previews, production)
+	if p.Baseline != "" {
+		p.Labels = Labels(input.Previews[0])
+		p.Notes = append(p.Notes, BaselineNotes(p.Baseline, p.Labels)...)
+	}
+	if p.Notifications {
+		p.Notes = append(p.Notes, p.NotificationNotes()...)
+	}
+	input.Set, text, err = p.asSet()
+	if err != nil {
+		return "", "", err
+	}
+	input.Others, input.Production, input.IsForInit = input.Set.Others, production, true
+	return text, p.Advice(input.Previews[0], check.Run(input)), nil
+}
+
+// allow takes the preview whose number is least likely to stand in a host for another reason.
+func (p *Previews) allow(previews []workspace.Preview, production *workspace.Preview) {
+	pulls := check.PullRequests(appset.PullRequest{})
+	chosen := 0
+	for i, pull := range pulls {
+		if previews[i].Err == nil && pull.Number > pulls[chosen].Number {
+			chosen = i
+		}
+	}
+	p.Allow(previews[chosen].Objects, pulls[chosen].Number)
+	p.ListCutAddresses(previews[chosen])
+	if previews[chosen].Err != nil && production != nil {
+		p.Allow(production.Objects, 0)
+	}
+}
+
+func (p *Previews) asSet() (*appset.Set, string, error) {
+	text, err := p.YAML()
+	if err != nil {
+		return nil, "", err
+	}
+	set, err := appset.Parse("the ApplicationSet", []byte(text))
+	return set, text, err
+}
+
+// learn renders the overlay for two pull requests, and sets the variables that it turns out to use.
+// It returns the render as production's, or nil for an overlay that is written for previews.
+func (p *Previews) learn(ctx context.Context, w *workspace.Workspace) (*workspace.Preview, error) {
+	// A file of variables for render has some number, which must not become every preview's.
+	delete(w.Overrides, placeholder.EnvPrefix+NumberVariable)
+	for name, value := range w.Overrides.Only(placeholder.EnvPrefix) {
+		p.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)] = Literal(value)
+	}
+	// Digits are a valid number, branch, title and commit alike.
+	first, err := p.renderSample(ctx, w, "1111111")
+	if err != nil {
+		return nil, err
+	}
+	second := first
+	// A chart reads its namespace with no placeholder.
+	if len(first.Uses) > 0 || p.Source.IsChart() {
+		second, err = p.renderSample(ctx, w, "2222222")
+		if err != nil {
+			return nil, err
+		}
+	}
+	p.Learn(first, second, ownImages(w))
+	if p.Source.IsChart() {
+		return p.productionChart(ctx, w, first)
+	}
+	if !slices.Equal(first.Manifests, second.Manifests) {
+		return nil, nil
+	}
+	first.Label = "production"
+	first.Application.Destination = p.Namespace
+	return &first, nil
+}
+
+// renderSample renders with one text for every variable, again and again while that reveals more variables.
+func (p *Previews) renderSample(ctx context.Context, w *workspace.Workspace, sample string) (workspace.Preview, error) {
+	env := application.Env{}
+	for _, name := range []string{
+		application.VarName, application.VarNamespace, application.VarProject, application.VarRevision, application.VarRevisionShort,
+		application.VarRevisionShort8, application.VarTargetRevision, application.VarRepoURL, application.VarSourcePath,
+	} {
+		env[name] = "a" + sample
+	}
+	if p.Manifests != nil {
+		// The manifests' commit is the same for every pull request.
+		env[application.VarRevision] = ManifestsCommit
+		env[application.VarRevisionShort] = ManifestsCommit[:7]
+		env[application.VarRevisionShort8] = ManifestsCommit[:8]
+	}
+	for {
+		for _, name := range append(slices.Collect(maps.Keys(p.Variables)), NumberVariable) {
+			env[placeholder.EnvPrefix+name] = sample
+		}
+		rendered := p.renderSource(ctx, w, env.With(w.Overrides))
+		if !p.guessVariables(rendered.Uses) {
+			return rendered, rendered.Err
+		}
+	}
+}
+
+// guessVariables reports whether it found any that are new.
+func (p *Previews) guessVariables(uses []fill.Use) (found bool) {
+	for _, use := range uses {
+		name := strings.TrimPrefix(use.Variable, placeholder.EnvPrefix)
+		if use.Variable == fill.AnyVariable {
+			name = NumberVariable
+		}
+		_, known := p.Variables[name]
+		if guess := p.Guess(name); guess != "" && !known && !strings.HasPrefix(name, placeholder.AppPrefix) {
+			p.Variables[name] = guess
+			found = true
+		}
+	}
+	return found
+}
+
+// ownImages returns the images entries of the overlay's own kustomization.
+func ownImages(w *workspace.Workspace) []types.Image {
+	var own types.Kustomization
+	for _, file := range konfig.RecognizedKustomizationFileNames() {
+		if data, err := w.Tree.ReadFile(path.Join(w.Path, file)); err == nil {
+			_ = own.Unmarshal(textfile.Clean(data)) // With placeholders it may not parse, and then tells nothing of renamed images.
+		}
+	}
+	return own.Images
+}
+
+// renderSource renders the directory with no preview parameter.
+func (p *Previews) renderSource(ctx context.Context, w *workspace.Workspace, env application.Env) workspace.Preview {
+	app := appset.Application{Sources: []appset.Source{{Tree: w.Tree, Path: p.Path, Env: env}}}
+	if p.Source.Type == "" {
+		return w.Render(ctx, app)
+	}
+	// The plugin's own error for an empty render has a remedy that init does not offer.
+	parameters, err := json.Marshal(append(p.Source.Parameters(), application.Entry{Name: "allowEmpty", String: new("true")}))
+	if err != nil {
+		return workspace.Preview{Err: err}
+	}
+	app.Destination = env[application.VarNamespace]
+	app.Sources[0].HasPlugin = true
+	app.Sources[0].Plugin = workspace.PluginName
+	app.Sources[0].Env = env.With(application.Env{application.VarParameters: string(parameters)})
+	rendered := w.Render(ctx, app)
+	switch {
+	case rendered.Err != nil || len(rendered.Objects) > 0:
+	case p.Source.IsChart():
+		rendered.Err = fmt.Errorf("the chart in %q renders no resources; give production's values with --values FILE", p.Path)
+	default:
+		rendered.Err = fmt.Errorf("there is no kustomization.yaml in %q, no Chart.yaml and no manifest; give the directory that has one, or --recurse for manifests below it", p.Path)
+	}
+	return rendered
+}
+
+// productionChart renders the chart in production's namespace. It returns nil for a chart that is written for previews.
+func (p *Previews) productionChart(ctx context.Context, w *workspace.Workspace, sample workspace.Preview) (*workspace.Preview, error) {
+	if slices.ContainsFunc(sample.Uses, func(use fill.Use) bool { return use.Variable != fill.AnyVariable }) {
+		return nil, nil
+	}
+	namespace := cmp.Or(p.Namespace, cmp.Or(p.DetachFrom...))
+	rendered := p.renderSource(ctx, w, w.Overrides.With(application.Env{application.VarNamespace: namespace}))
+	rendered.Label = "production"
+	return &rendered, rendered.Err
+}

@@ -48,7 +48,7 @@ func (a attempt) build() (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	// The server fills in these same values, and has no way back from there.
+	// These same values are filled in next, and there a refusal could no longer lead to a build without tokens.
 	if _, err := built.Fill(s.filler.Scope(), a.job.Limits.ReplySize); err != nil {
 		return result, err
 	}

@@ -154,7 +154,7 @@ func (s Slot) fits(scope placeholder.Scope, around surroundings) bool {
 type values struct {
 	tokens         Tokens
 	plain, escaped []string
-	// room falls below 0 when the work is too much for the server to do itself.
+	// room falls below 0 when the values add more text than a reply may have.
 	room int
 }
 

@@ -44,7 +44,7 @@ func Hosts(object Object) []Host {
 	return hosts
 }
 
-func isPublic(object Object, kind Kind) bool {
+func isPublic(object Object, kind *Kind) bool {
 	return kind.Gateways == "" || slices.ContainsFunc(Texts(object, kind.Gateways), func(gateway string) bool { return gateway != "mesh" })
 }
 

@@ -95,7 +95,7 @@ type Kind struct {
 }
 
 // HasBackends is true for a kind that passes requests on.
-func (k Kind) HasBackends() bool {
+func (k *Kind) HasBackends() bool {
 	return k.Role == Route || slices.ContainsFunc(k.Needs, func(need Need) bool { return need.Backend })
 }
 

@@ -48,20 +48,20 @@ func readKinds(text []byte) (map[groupKind]*Kind, error) {
 	return table, nil
 }
 
-// KindOf returns a kind's entry in kinds.yaml. Its lists are shared, and must not be changed.
-func KindOf(id ID) Kind {
+// KindOf returns a kind's entry in kinds.yaml. It is shared, and must not be changed.
+func KindOf(id ID) *Kind {
 	table, group := kinds(), cmp.Or(id.Group(), "core")
 	if kind := table[groupKind{group, id.Kind}]; kind != nil {
-		return *kind
+		return kind
 	}
 	if kind := table[groupKind{group, anyKind}]; kind != nil {
-		return *kind
+		return kind
 	}
 	// No group has a longer name, and each domain above it takes a look-up.
 	for domain := group; domain != "" && len(group) <= LongestName; _, domain, _ = strings.Cut(domain, ".") {
 		if kind := table[groupKind{"*." + domain, anyKind}]; kind != nil {
-			return *kind
+			return kind
 		}
 	}
-	return Kind{Unknown: true}
+	return &Kind{Unknown: true}
 }

@@ -172,7 +172,7 @@ func (n *nameList) addName(spec map[string]any, name string, form Form) {
 	*n = append(*n, Name{path, form, name})
 }
 
-func (n *nameList) addHosts(object Object, id ID, kind Kind) {
+func (n *nameList) addHosts(object Object, id ID, kind *Kind) {
 	if id.Kind == "Ingress" {
 		for _, host := range Find(object, kind.Hosts) {
 			if host.Value != "" {
@@ -191,7 +191,7 @@ func (n *nameList) addHosts(object Object, id ID, kind Kind) {
 	}
 }
 
-func (n *nameList) addSpec(root Field, kind Kind) {
+func (n *nameList) addSpec(root Field, kind *Kind) {
 	n.addLabels(root, kind.PlainSelector)
 	n.addLabels(root, kind.Labels)
 	n.addSelectors(root, kind.Selector)

@@ -109,7 +109,7 @@ type rule func(manifest.Object) Change
 // apply runs rules over every resource but the kept ones, and records what they did.
 func (d *draft) apply(parameter string, rules ...rule) {
 	left := make([]manifest.Object, 0, len(d.objects))
-	for object := range d.each() {
+	for _, object := range d.objects {
 		if d.keeps(object) || !d.applyTo(object, parameter, rules...) {
 			left = append(left, object)
 		}
@@ -119,7 +119,7 @@ func (d *draft) apply(parameter string, rules ...rule) {
 
 // applyTo reports whether a rule dropped the resource.
 func (d *draft) applyTo(object manifest.Object, parameter string, rules ...rule) (isDropped bool) {
-	for next := range until(d, rules) {
+	for _, next := range rules {
 		change := next(object)
 		if change != unchanged {
 			d.cuts = append(d.cuts, Cut{Parameter: parameter, Object: object, Change: change})
@@ -169,6 +169,6 @@ func stripMarks(value any, marks ...manifest.Mark) (stripped bool) {
 	return stripped
 }
 
-func kindOf(object manifest.Object) manifest.Kind {
+func kindOf(object manifest.Object) *manifest.Kind {
 	return manifest.KindOf(manifest.ID{APIVersion: manifest.Text(object, "apiVersion"), Kind: manifest.Text(object, "kind")})
 }

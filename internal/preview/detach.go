@@ -33,7 +33,7 @@ func (d *draft) detach() error {
 	cutter := d.newCutter()
 	d.apply(detachFrom, cutter.limitExports)
 	// These reach what keep lists too. To keep a migration must not let it at production, or hold a sync.
-	for object := range d.each() {
+	for _, object := range d.objects {
 		d.applyTo(object, detachFrom, unhookKept, stripWaves, d.moveTrafficRouting)
 		d.closePods(object)
 	}

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"context"
 	"errors"
 	"strings"
 
@@ -35,7 +36,7 @@ func (d *draft) mask(err error) error {
 		return invalid
 	}
 	message := manifest.Shorten(err.Error(), longestMessage)
-	return secret.WithMessage(err, d.built.Secrets.RedactAll(d.ctx, []string{message})[0])
+	return secret.WithMessage(err, d.built.Secrets.RedactAll(context.Background(), []string{message})[0])
 }
 
 // maskNames works on the fields, since check makes its findings of them.
@@ -52,7 +53,7 @@ func (d *draft) maskNames(names []InvalidName) {
 	for i, field := range fields {
 		texts[i] = manifest.Shorten(*field, longestPart)
 	}
-	for i, text := range d.built.Secrets.RedactAll(d.ctx, texts) {
+	for i, text := range d.built.Secrets.RedactAll(context.Background(), texts) {
 		*fields[i] = text
 	}
 	for i := range names {

@@ -62,9 +62,9 @@ func (d *draft) validate() error {
 	}
 	mayBeUnfilled := slices.ContainsFunc(d.built.Manifests, func(text string) bool { return strings.Contains(text, "${") })
 	v := newValidator(d.built.Filled)
-	for object := range d.each() {
+	for _, object := range d.objects {
 		subject := manifest.Identify(object).String
-		for name := range until(d, manifest.Names(object)) {
+		for _, name := range manifest.Names(object) {
 			v.check(subject, name)
 		}
 		if mayBeUnfilled {
@@ -80,8 +80,8 @@ func (d *draft) noteInvalidNames(result *Result) error {
 		return nil
 	}
 	v := newValidator(nil)
-	for text := range until(d, d.built.Manifests) {
-		object, err := manifest.DecodeWithoutData(text)
+	for _, text := range d.built.Manifests {
+		object, err := manifest.Decode(text)
 		if err != nil {
 			return err
 		}

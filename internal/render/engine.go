@@ -17,7 +17,6 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/store"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
-	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
@@ -48,7 +47,8 @@ type Engine struct {
 	budgets  budgets
 	pool     *worker.Pool
 	cache    *cache.Cache
-	schemas  *schema.Table
+	// quickPool makes the previews of small cached builds. A local command has none.
+	quickPool *worker.Pool
 	// rest gives memory back once no render has ended for restTime.
 	rest *time.Timer
 }
@@ -63,17 +63,21 @@ func New(settings Settings) (*Engine, error) {
 	settings.Build.RecipeScript = err == nil
 	transport := remote.Transport{Environ: settings.Environ}
 	pool := worker.NewPool(scratch, settings.Workers, settings.serves())
+	var quickPool *worker.Pool
+	if settings.serves() {
+		quickPool = worker.NewPool(scratch, 1, false)
+	}
 	budgets := newBudgets(settings)
 	kept := store.New(scratch.Path, store.Room{Disk: settings.Limits.Disk / 16, Memory: settings.CacheSize, Lender: budgets.buildDisk})
 	return &Engine{
-		settings: settings,
-		shared:   external.Shared{Settings: settings.Settings, Scratch: scratch.Path, Disk: budgets.buildDisk, Transport: transport, Store: kept, FetchesOnce: !settings.serves(), TrySandbox: settings.SandboxTrial(scratch.Path)},
-		scratch:  scratch,
-		budgets:  budgets,
-		pool:     pool,
-		schemas:  schema.Builtin(),
-		rest:     time.AfterFunc(restTime, func() { pool.Shrink(); debug.FreeOSMemory() }),
-		cache:    cache.NewCache(settings.CacheSize),
+		settings:  settings,
+		shared:    external.Shared{Settings: settings.Settings, Scratch: scratch.Path, Disk: budgets.buildDisk, Transport: transport, Store: kept, FetchesOnce: !settings.serves(), TrySandbox: settings.SandboxTrial(scratch.Path)},
+		scratch:   scratch,
+		budgets:   budgets,
+		pool:      pool,
+		quickPool: quickPool,
+		rest:      time.AfterFunc(restTime, func() { pool.Shrink(); debug.FreeOSMemory() }),
+		cache:     cache.NewCache(settings.CacheSize),
 	}, nil
 }
 
@@ -81,7 +85,11 @@ func New(settings Settings) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.rest.Stop()
 	e.shared.Store.Close()
-	return errors.Join(e.pool.Close(), e.scratch.Close())
+	var err error
+	if e.quickPool != nil {
+		err = e.quickPool.Close()
+	}
+	return errors.Join(err, e.pool.Close(), e.scratch.Close())
 }
 
 // Limits returns the bounds on a render.

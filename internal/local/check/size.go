@@ -85,7 +85,7 @@ func integer(value any) int64 {
 	return number
 }
 
-func podCount(object manifest.Object, kind manifest.Kind, floor int64) int64 {
+func podCount(object manifest.Object, kind *manifest.Kind, floor int64) int64 {
 	runsNow := kind.Role != manifest.Schedule && kind.Role != manifest.Trigger && (manifest.RunsPods(object) || kind.Replicas != "")
 	if !runsNow || IsIdle(object) {
 		return 0

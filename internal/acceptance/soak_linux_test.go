@@ -212,7 +212,8 @@ func checkNothingIsLeft(t *testing.T, server, calm *sidecar) {
 		}
 	}()
 	eventually(t, "the server to hold what a calm one does", func() bool { return server.holdings() == calm.holdings() })
-	if workers := server.workers(); len(workers) > 4 {
+	// One more than those for builds makes the small previews.
+	if workers := server.workers(); len(workers) > 4+1 {
 		t.Errorf("there are %d workers", len(workers))
 	}
 	must(t, server.stop(syscall.SIGTERM))

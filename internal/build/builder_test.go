@@ -109,7 +109,7 @@ func TestABuildEndsAtKustomizesOutput(t *testing.T) {
 	request := job(t, `[{"name": "hosts", "map": {"shop.test": "${V}.test"}}]`, "pr-1", true)
 	result, err := builder.Run(request, targetOf(request))
 	must(t, err)
-	if got := answer(t, builder, request); !strings.Contains(got, "shop.test") || len(result.Build.Slots) > 0 {
+	if got := answer(t, builder, request); !strings.Contains(got, "shop.test") || len(result.Build.Substitutions) > 0 {
 		t.Errorf("got %s with %+v", got, result)
 	}
 }

@@ -24,8 +24,8 @@ type chartConfig struct {
 	types.HelmChart
 }
 
-// claimForBuiltin claims the files of one of kustomize's own plugins.
-func claimForBuiltin(l listing, config manifest.Object) error {
+// recordUsesOfBuiltin records the use of the files of one of kustomize's own plugins.
+func recordUsesOfBuiltin(l listingFile, config manifest.Object) error {
 	l.move().follow(config)
 	switch config["kind"] {
 	case "ConfigMapGenerator", "SecretGenerator":
@@ -53,7 +53,7 @@ func claimForBuiltin(l listing, config manifest.Object) error {
 	case "ReplacementTransformer":
 		return edit(config, func(k *types.Kustomization) error {
 			*k = types.Kustomization{Replacements: k.Replacements}
-			return l.claimAll(k)
+			return l.recordUses(k)
 		})
 	case "HelmChartInflationGenerator":
 		return edit(config, func(chart *chartConfig) error {
@@ -64,7 +64,7 @@ func claimForBuiltin(l listing, config manifest.Object) error {
 }
 
 // observePatches is for the patches that stand in a configuration, whose file is not parsed if it has nothing to fill.
-func (l listing) observePatches(texts ...string) {
+func (l listingFile) observePatches(texts ...string) {
 	for _, text := range texts {
 		l.session.filler.ObservePatch(text)
 	}

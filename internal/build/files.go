@@ -9,19 +9,19 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
-// files answers kustomize's reads. A kustomization claims each file that it lists, and the claim decides how it is filled.
+// files answers kustomize's reads. How a kustomization lists a file, such as a patch, decides how it is filled.
 type files struct {
-	session *session
-	claims  map[string]claim
-	// aliased are the claims on files that had one already. An alias's index leads here.
-	aliased []claim
+	session  *session
+	listedAs map[string]fileUse
+	// aliased are the second uses of files that are listed twice. An alias's index leads here.
+	aliased []fileUse
 	// virtual are files of our own, by path.
 	virtual  map[string][]byte
 	contents map[contentKey][]byte
 }
 
-// claim says what a kustomization lists a file as.
-type claim struct {
+// fileUse says what a kustomization lists a file as.
+type fileUse struct {
 	as        purpose
 	target    fill.Target
 	generator fill.Generator
@@ -48,32 +48,32 @@ const (
 
 type contentKey struct {
 	location string
-	claim    claim
+	fileUse  fileUse
 }
 
 func newFiles(s *session) *files {
-	return &files{session: s, claims: map[string]claim{}, virtual: map[string][]byte{}, contents: map[contentKey][]byte{}}
+	return &files{session: s, listedAs: map[string]fileUse{}, virtual: map[string][]byte{}, contents: map[contentKey][]byte{}}
 }
 
-// claim records how the file at location is to be read, and returns the name to list it by. That is the entry itself,
+// recordUse records how the file at location is to be read, and returns the name to list it by. That is the entry itself,
 // unless the file already serves another purpose.
-func (f *files) claim(entry, location string, wanted claim) string {
-	before, taken := f.claims[location]
+func (f *files) recordUse(entry, location string, wanted fileUse) string {
+	before, taken := f.listedAs[location]
 	if (!taken || before == wanted) && !isKustomization(entry) && !isKustomization(location) {
-		f.claims[location] = wanted
+		f.listedAs[location] = wanted
 		return entry
 	}
 	f.aliased = append(f.aliased, wanted)
 	return f.session.workspace.aliases.name(entry, len(f.aliased)-1)
 }
 
-func (f *files) claimOf(location, alias string) claim {
+func (f *files) claimOf(location, alias string) fileUse {
 	for _, index := range f.session.workspace.aliases.Indexes(alias) {
 		if index < len(f.aliased) {
 			return f.aliased[index]
 		}
 	}
-	return f.claims[location]
+	return f.listedAs[location]
 }
 
 // read returns a file's content with the values in.
@@ -101,7 +101,7 @@ func (f *files) read(path string) ([]byte, error) {
 	}
 	key := contentKey{found.path, f.claimOf(found.path, alias)}
 	if isKustomization(path) {
-		key = contentKey{path, claim{as: asKustomization}}
+		key = contentKey{path, fileUse{as: asKustomization}}
 	}
 	if content, known := f.contents[key]; known {
 		return content, nil
@@ -115,7 +115,7 @@ func (f *files) read(path string) ([]byte, error) {
 
 func (f *files) fill(key contentKey, data []byte) ([]byte, error) {
 	f.session.noteInput(data)
-	if key.claim.as != asGeneratorFile {
+	if key.fileUse.as != asGeneratorFile {
 		f.session.recording.File(data)
 	}
 	content, err := f.fillAs(key, data)
@@ -129,16 +129,16 @@ func (f *files) fill(key contentKey, data []byte) ([]byte, error) {
 func (f *files) fillAs(key contentKey, data []byte) ([]byte, error) {
 	s := f.session
 	name := s.workspace.display(key.location)
-	owner := listing{session: s, dir: key.claim.dir, file: name}
-	switch key.claim.as {
+	owner := listingFile{session: s, dir: key.fileUse.dir, file: name}
+	switch key.fileUse.as {
 	case asKustomization:
 		return readKustomization(s, key.location, data)
 	case asResources:
 		return s.filler.Resources(name, data)
 	case asPatch:
-		return s.filler.Patch(name, data, key.claim.target)
+		return s.filler.Patch(name, data, key.fileUse.target)
 	case asGeneratorFile:
-		return s.filler.GeneratorFile(name, data, key.claim.generator)
+		return s.filler.GeneratorFile(name, data, key.fileUse.generator)
 	case asReplacements:
 		content, err := s.filler.Replacements(name, data)
 		if err != nil {
@@ -152,9 +152,9 @@ func (f *files) fillAs(key contentKey, data []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.plugins.adoptText(owner, key.claim.stage, content)
+		return s.plugins.adoptText(owner, key.fileUse.stage, content)
 	default:
-		return f.fillSettings(name, data, key.claim.as)
+		return f.fillSettings(name, data, key.fileUse.as)
 	}
 }
 

@@ -43,7 +43,7 @@ func (c *charts) readParameters() error {
 }
 
 // prepare checks a helmCharts entry, and puts a chart from the repository on disk, where kustomize and helm look for it.
-func (c *charts) prepare(l listing, globals *types.HelmGlobals, entry *types.HelmChart) error {
+func (c *charts) prepare(l listingFile, globals *types.HelmGlobals, entry *types.HelmChart) error {
 	s := c.session
 	if !s.job.Options.EnableHelm {
 		return l.errorf("the chart %s needs Helm, which is off; have the operator set --enable-helm", entry.Name)
@@ -85,7 +85,7 @@ func (c *charts) prepare(l listing, globals *types.HelmGlobals, entry *types.Hel
 }
 
 // checkWritable refuses to pull a chart through a remote base's dangling link, which could lead anywhere.
-func checkWritable(l listing, dir string) error {
+func checkWritable(l listingFile, dir string) error {
 	for ; dir != "." && dir != ".."; dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(filepath.Join(l.dir, dir)); err == nil && info.Mode()&os.ModeSymlink != 0 {
 			return l.errorf("%s is a symbolic link; a chart is pulled only into a plain directory", dir)

@@ -22,11 +22,11 @@ import (
 
 // hook is what a stub stands for. Run is one of the methods below: each takes the resources, and returns its output.
 type hook struct {
-	listing listing
-	stage   stage
-	run     func(hook, []*yaml.RNode) ([]byte, error)
-	config  *yaml.RNode
-	exec    runtimeutil.ExecSpec
+	listingFile listingFile
+	stage       stage
+	run         func(hook, []*yaml.RNode) ([]byte, error)
+	config      *yaml.RNode
+	exec        runtimeutil.ExecSpec
 }
 
 // configText returns the configuration as kustomize writes it for a plugin.
@@ -82,13 +82,13 @@ func (h hook) legacyArguments() ([]string, error) {
 	oneLiner, _ := h.config.GetString("argsOneLiner") // It is optional, as is the file.
 	args, err := shlex.Split(oneLiner)
 	if err != nil {
-		return nil, h.listing.errorf("argsOneLiner: %w", err)
+		return nil, h.listingFile.errorf("argsOneLiner: %w", err)
 	}
 	file, _ := h.config.GetString("argsFromFile")
 	if file == "" {
 		return args, nil
 	}
-	_, content, err := h.listing.load(file)
+	_, content, err := h.listingFile.load(file)
 	for line := range strings.Lines(string(content)) {
 		if arg := strings.Trim(line, " \r\n"); arg != "" {
 			args = append(args, arg)
@@ -98,17 +98,17 @@ func (h hook) legacyArguments() ([]string, error) {
 }
 
 func (h hook) substitute(items []*yaml.RNode) ([]byte, error) {
-	return substitute(h.listing.session.filler, items)
+	return substitute(h.listingFile.session.filler, items)
 }
 
 func (h hook) template(items []*yaml.RNode) ([]byte, error) {
-	s := h.listing.session
-	out, err := addTemplate(s.filler, h.listing.file, h.config, items, func(output template.Output) {
+	s := h.listingFile.session
+	out, err := addTemplate(s.filler, h.listingFile.file, h.config, items, func(output template.Output) {
 		s.recording.TemplateSaw(output.Readable, output.Resources)
 		s.recording.File(output.Text)
 	})
 	if err != nil && !errors.Is(err, fill.ErrUnset) {
-		err = h.listing.errorf("%w", err)
+		err = h.listingFile.errorf("%w", err)
 	}
 	return out, err
 }
@@ -117,10 +117,10 @@ func (h hook) template(items []*yaml.RNode) ([]byte, error) {
 func (h hook) adoptAssembled(configs []*yaml.RNode) ([]byte, error) {
 	objects, err := toObjects(configs)
 	if err != nil {
-		return nil, h.listing.errorf("%w", h.listing.session.messages.explain(err))
+		return nil, h.listingFile.errorf("%w", h.listingFile.session.messages.explain(err))
 	}
-	h.listing.session.recording.AssembledPlugins(objects)
-	adopted, err := h.listing.session.plugins.adoptAll(h.listing, h.stage, configs)
+	h.listingFile.session.recording.AssembledPlugins(objects)
+	adopted, err := h.listingFile.session.plugins.adoptAll(h.listingFile, h.stage, configs)
 	if err != nil {
 		return nil, err
 	}

@@ -15,10 +15,10 @@ import (
 // readKustomization fills a kustomization and learns what each file in it is for. Kustomize gets our own writing of it,
 // so that it cannot read anything into the text that we did not.
 func readKustomization(s *session, path string, data []byte) ([]byte, error) {
-	return listing{session: s, dir: filepath.Dir(path), file: s.workspace.display(path)}.kustomization(data)
+	return listingFile{session: s, dir: filepath.Dir(path), file: s.workspace.display(path)}.kustomization(data)
 }
 
-func (l listing) kustomization(data []byte) ([]byte, error) {
+func (l listingFile) kustomization(data []byte) ([]byte, error) {
 	s := l.session
 	s.plugins.dirs = append(s.plugins.dirs, l.dir)
 	k := &types.Kustomization{}
@@ -51,7 +51,7 @@ func (l listing) kustomization(data []byte) ([]byte, error) {
 	} else {
 		s.recording.Kustomization(k)
 	}
-	if err := l.claimAll(k); err != nil {
+	if err := l.recordUses(k); err != nil {
 		return nil, err
 	}
 	switch {
@@ -67,7 +67,7 @@ func (l listing) kustomization(data []byte) ([]byte, error) {
 	}{k, append([]string{}, k.Resources...)})
 }
 
-func (l listing) parse(data []byte, k *types.Kustomization) error {
+func (l listingFile) parse(data []byte, k *types.Kustomization) error {
 	filler := l.session.filler
 	data, err := filler.Kustomization(l.file, data, l.isRoot())
 	if err != nil {
@@ -83,8 +83,8 @@ func (l listing) parse(data []byte, k *types.Kustomization) error {
 	return nil
 }
 
-// claimAll claims every file of a kustomization. It goes on after an unset variable, so that one error names them all.
-func (l listing) claimAll(k *types.Kustomization) error {
+// recordUses records the use of every file of a kustomization. It goes on after an unset variable, so that one error names them all.
+func (l listingFile) recordUses(k *types.Kustomization) error {
 	var errs []error
 	note := func(err error) { errs = append(errs, err) }
 	note(l.rewrite(&k.Resources, l.resource))
@@ -98,16 +98,16 @@ func (l listing) claimAll(k *types.Kustomization) error {
 		note(l.strategicPatch((*string)(&k.PatchesStrategicMerge[i])))
 	}
 	for i := range k.Replacements {
-		note(l.claimFile(&k.Replacements[i].Path, claim{as: asReplacements, dir: l.dir}))
+		note(l.claimFile(&k.Replacements[i].Path, fileUse{as: asReplacements, dir: l.dir}))
 	}
 	for i := range k.Configurations {
-		note(l.claimFile(&k.Configurations[i], claim{as: asConfiguration}))
+		note(l.claimFile(&k.Configurations[i], fileUse{as: asConfiguration}))
 	}
 	for i := range k.Crds {
-		note(l.claimFile(&k.Crds[i], claim{as: asCRDs}))
+		note(l.claimFile(&k.Crds[i], fileUse{as: asCRDs}))
 	}
 	if path, has := k.OpenAPI["path"]; has {
-		note(l.claimFile(&path, claim{as: asOpenAPI}))
+		note(l.claimFile(&path, fileUse{as: asOpenAPI}))
 		k.OpenAPI["path"] = path
 	}
 	var shared map[string]string

@@ -20,20 +20,20 @@ var (
 	remoteBase = regexp.MustCompile(`(?i)^(git::)?((ssh|https?|file)://|[a-z][a-z0-9-]*@|github\.com[:/])`)
 )
 
-// listing is a file that names other files: a kustomization, or a plugin's configuration.
-type listing struct {
+// listingFile is a file that names other files: a kustomization, or a plugin's configuration.
+type listingFile struct {
 	session *session
 	// dir is what its paths are relative to, and file its name in messages.
 	dir, file string
 }
 
-func (l listing) isRoot() bool { return l.dir == l.session.root.dir }
+func (l listingFile) isRoot() bool { return l.dir == l.session.root.dir }
 
-func (l listing) errorf(format string, args ...any) error {
+func (l listingFile) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", l.file, fmt.Errorf(format, args...))
 }
 
-func (l listing) find(entry string) resolution {
+func (l listingFile) find(entry string) resolution {
 	workspace := l.session.workspace
 	if workspace.aliases.In(entry) {
 		return resolution{err: source.ErrMissing}
@@ -45,7 +45,7 @@ func (l listing) find(entry string) resolution {
 }
 
 // rewrite changes each entry of a list. One that lacks a variable is left out, so that the build goes on and finds the others.
-func (l listing) rewrite(list *[]string, change func(string) (string, error)) error {
+func (l listingFile) rewrite(list *[]string, change func(string) (string, error)) error {
 	var kept []string
 	for _, entry := range *list {
 		if l.session.filler.Require(entry) != nil {
@@ -63,8 +63,8 @@ func (l listing) rewrite(list *[]string, change func(string) (string, error)) er
 	return nil
 }
 
-// resource claims a file of resources, and checks a directory.
-func (l listing) resource(entry string) (string, error) {
+// resource records the use of a file of resources, and checks a directory.
+func (l listingFile) resource(entry string) (string, error) {
 	if entry == "" {
 		return "", l.errorf("an entry is empty; remove it, or give its variable a value")
 	}
@@ -81,12 +81,12 @@ func (l listing) resource(entry string) (string, error) {
 			return entry, nil
 		}
 	}
-	err := l.claimFile(&entry, claim{as: asResources})
+	err := l.claimFile(&entry, fileUse{as: asResources})
 	return entry, err
 }
 
 // locateFile returns the URL or the resolved path of a file that has to exist.
-func (l listing) locateFile(entry string) (string, error) {
+func (l listingFile) locateFile(entry string) (string, error) {
 	if err := l.session.filler.Require(entry); err != nil {
 		return "", err
 	}
@@ -110,7 +110,7 @@ func (l listing) locateFile(entry string) (string, error) {
 }
 
 // load returns a listed file as it was written, and where it is.
-func (l listing) load(entry string) (location string, data []byte, err error) {
+func (l listingFile) load(entry string) (location string, data []byte, err error) {
 	location, err = l.locateFile(entry)
 	if err != nil {
 		return "", nil, err
@@ -119,7 +119,7 @@ func (l listing) load(entry string) (location string, data []byte, err error) {
 	return location, data, err
 }
 
-func (l listing) claimFile(entry *string, wanted claim) error {
+func (l listingFile) claimFile(entry *string, wanted fileUse) error {
 	if *entry == "" {
 		return nil
 	}
@@ -127,27 +127,27 @@ func (l listing) claimFile(entry *string, wanted claim) error {
 	if err != nil {
 		return err
 	}
-	*entry = l.session.files.claim(*entry, location, wanted)
+	*entry = l.session.files.recordUse(*entry, location, wanted)
 	return nil
 }
 
-func (l listing) patch(entry *string, target *types.Selector) error {
-	wanted := claim{as: asPatch}
+func (l listingFile) patch(entry *string, target *types.Selector) error {
+	wanted := fileUse{as: asPatch}
 	if target != nil {
 		wanted.target = fill.NewTarget(target.Group, target.Version, target.Kind)
 	}
 	return l.claimFile(entry, wanted)
 }
 
-// strategicPatch claims an entry that is either a patch or a path.
-func (l listing) strategicPatch(entry *string) error {
+// strategicPatch records the use of an entry that is either a patch or a path.
+func (l listingFile) strategicPatch(entry *string) error {
 	if _, err := resourceFactory().SliceFromBytes([]byte(*entry)); err == nil || strings.Contains(*entry, "\n") {
 		return nil
 	}
 	return l.patch(entry, nil)
 }
 
-func (l listing) generator(args *types.GeneratorArgs, secret bool, sharedAnnotations map[string]string) error {
+func (l listingFile) generator(args *types.GeneratorArgs, secret bool, sharedAnnotations map[string]string) error {
 	generator := fill.NewGenerator(secret, sharedAnnotations)
 	if args.Options != nil {
 		generator = fill.NewGenerator(secret, sharedAnnotations, args.Options.Annotations)
@@ -167,15 +167,15 @@ func (l listing) generator(args *types.GeneratorArgs, secret bool, sharedAnnotat
 	return nil
 }
 
-// generatorFile claims an entry of the form PATH or KEY=PATH.
-func (l listing) generatorFile(entry *string, generator fill.Generator) error {
+// generatorFile records the use of an entry of the form PATH or KEY=PATH.
+func (l listingFile) generatorFile(entry *string, generator fill.Generator) error {
 	key, file, hasKey := strings.Cut(*entry, "=")
 	if !hasKey {
 		key, file = path.Base(*entry), *entry
 	}
 	l.session.recording.GeneratorFile(key)
 	listed := file
-	err := l.claimFile(&listed, claim{as: asGeneratorFile, generator: generator})
+	err := l.claimFile(&listed, fileUse{as: asGeneratorFile, generator: generator})
 	switch {
 	case err != nil && generator.Secret && hasKey && !errors.Is(err, fill.ErrUnset) && l.session.filler.Produced(*entry):
 		// The path may be a value that was meant for literals.
@@ -186,8 +186,8 @@ func (l listing) generatorFile(entry *string, generator fill.Generator) error {
 	return err
 }
 
-// envFile claims an env file, and returns its lines that have placeholders as literals.
-func (l listing) envFile(entry *string, generator fill.Generator) (literals []string, err error) {
+// envFile records the use of an env file, and returns its lines that have placeholders as literals.
+func (l listingFile) envFile(entry *string, generator fill.Generator) (literals []string, err error) {
 	s := l.session
 	location, data, err := l.load(*entry)
 	if err != nil {
@@ -197,8 +197,8 @@ func (l listing) envFile(entry *string, generator fill.Generator) (literals []st
 	if err != nil {
 		return nil, err
 	}
-	wanted := claim{as: asEnvFile, generator: generator}
+	wanted := fileUse{as: asEnvFile, generator: generator}
 	s.files.contents[contentKey{location, wanted}] = rest
-	*entry = s.files.claim(*entry, location, wanted)
+	*entry = s.files.recordUse(*entry, location, wanted)
 	return literals, nil
 }

@@ -13,8 +13,8 @@ import (
 // the old one, and would match nothing. The zero move changes nothing.
 type move struct{ from, to string }
 
-// move returns the move that this listing's selectors have to follow.
-func (l listing) move() move {
+// move returns the move that this listing file's selectors have to follow.
+func (l listingFile) move() move {
 	if root := l.session.root; l.isRoot() && root.move.From != "" {
 		return move{root.move.From, root.namespace}
 	}

@@ -59,7 +59,7 @@ func (s *session) buildNamespace() (manifest.Object, error) {
 }
 
 // keepOnlyForNamespace strips a kustomization, or a component, down to what can change a Namespace.
-func keepOnlyForNamespace(l listing, k *types.Kustomization) {
+func keepOnlyForNamespace(l listingFile, k *types.Kustomization) {
 	missesNamespace := func(patch types.Patch) bool {
 		return patch.Target == nil || !manifest.SelectsKind(patch.Target.Kind, "Namespace")
 	}
@@ -78,7 +78,7 @@ func keepOnlyForNamespace(l listing, k *types.Kustomization) {
 
 // aimAtNamespace gives a target to a parameter's patch that names the preview's Namespace. With none, kustomize would
 // refuse it: when patches run, that Namespace has its old name or does not exist.
-func aimAtNamespace(l listing, patch types.Patch) types.Patch {
+func aimAtNamespace(l listingFile, patch types.Patch) types.Patch {
 	s := l.session
 	if s.root.namespace == "" || patch.Target != nil {
 		return patch

@@ -22,10 +22,10 @@ import (
 // editor changes the application's kustomization as Argo CD does with `kustomize edit`.
 type editor struct {
 	*application.Reader
-	listing listing
-	filler  *fill.Filler
-	k       *types.Kustomization
-	given   application.Parameters
+	listingFile listingFile
+	filler      *fill.Filler
+	k           *types.Kustomization
+	given       application.Parameters
 }
 
 // inRoot names a field of the application's own kustomization.
@@ -33,9 +33,9 @@ func inRoot(path ...string) fill.Field {
 	return fill.Field{In: fill.InRootKustomization, Path: manifest.Path(path)}
 }
 
-func applyParameters(l listing, k *types.Kustomization) error {
+func applyParameters(l listingFile, k *types.Kustomization) error {
 	s := l.session
-	e := editor{Reader: s.reader(fill.Field{}), listing: l, filler: s.filler, k: k, given: s.job.Application.Parameters}
+	e := editor{Reader: s.reader(fill.Field{}), listingFile: l, filler: s.filler, k: k, given: s.job.Application.Parameters}
 	e.affixes()
 	e.images()
 	e.replicas()
@@ -62,13 +62,13 @@ func (e editor) affixes() {
 	move.Prefix = cmp.Or(e.Text("namePrefix", e.given.NamePrefix), move.OverlayPrefix)
 	move.Suffix = cmp.Or(e.Text("nameSuffix", e.given.NameSuffix), move.OverlaySuffix)
 	e.k.NamePrefix, e.k.NameSuffix = move.Prefix, move.Suffix
-	if root := &e.listing.session.root; !root.addsNamespace {
+	if root := &e.listingFile.session.root; !root.addsNamespace {
 		root.move = move
 	}
 }
 
 func (e editor) namespace() {
-	s := e.listing.session
+	s := e.listingFile.session
 	root := &s.root
 	e.k.Namespace = cmp.Or(e.textAt("namespace", e.given.Namespace, inRoot("namespace")), e.k.Namespace)
 	if root.addsNamespace || root.namespace == "" {
@@ -84,7 +84,7 @@ func (e editor) namespace() {
 		return
 	}
 	e.k.Namespace = root.namespace
-	e.Fail(e.listing.move().followInKustomization(e.k))
+	e.Fail(e.listingFile.move().followInKustomization(e.k))
 }
 
 // imageText fills an image. A tag that is written apart from the name is a field of its own.
@@ -116,7 +116,7 @@ func (e editor) images() {
 		text := e.imageText(source)
 		image := ParseImage(text)
 		// Argo CD takes an entry whose tag is a variable that it does not know, and so is empty.
-		isCutShort := e.listing.session.job.Native == nil && (strings.HasSuffix(text, ":") || strings.HasSuffix(text, "="))
+		isCutShort := e.listingFile.session.job.Native == nil && (strings.HasSuffix(text, ":") || strings.HasSuffix(text, "="))
 		if image.Name == text || cmp.Or(image.NewName, image.Name) == "" || isCutShort {
 			e.Refuse("images", text, "needs a new name, a tag or a digest")
 		}
@@ -219,7 +219,7 @@ func (e editor) patches() {
 	if strings.TrimSpace(e.given.Patches) == "" {
 		return
 	}
-	e.listing.session.recording.File([]byte(e.given.Patches))
+	e.listingFile.session.recording.File([]byte(e.given.Patches))
 	text, err := e.filler.Patches(e.given.Patches)
 	if err != nil && !errors.Is(err, fill.ErrNoList) {
 		e.Fail(err)
@@ -231,12 +231,12 @@ func (e editor) patches() {
 		return
 	}
 	for _, patch := range parsed.Patches {
-		e.k.Patches = append(e.k.Patches, aimAtNamespace(e.listing, patch))
+		e.k.Patches = append(e.k.Patches, aimAtNamespace(e.listingFile, patch))
 	}
 }
 
 func (e editor) components() {
-	l, workspace := e.listing, e.listing.session.workspace
+	l, workspace := e.listingFile, e.listingFile.session.workspace
 	ignoreMissing := e.On("ignoreMissingComponents", e.given.IgnoreMissingComponents)
 	tree, _, dir := workspace.locate(l.dir)
 	for _, pattern := range e.Texts("components", e.given.Components) {

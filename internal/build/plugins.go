@@ -43,7 +43,7 @@ type plugins struct {
 
 // list rewrites the entries of generators, transformers or validators. Whatever an entry is, its configurations pass
 // through adopt before kustomize acts on them.
-func (p *plugins) list(l listing, entries *[]string, at stage) error {
+func (p *plugins) list(l listingFile, entries *[]string, at stage) error {
 	return l.rewrite(entries, func(entry string) (string, error) {
 		if _, err := resourceFactory().SliceFromBytes([]byte(entry)); err == nil {
 			text, err := p.adoptText(l, at, []byte(entry))
@@ -55,17 +55,17 @@ func (p *plugins) list(l listing, entries *[]string, at stage) error {
 		case remoteFile.MatchString(entry) || found.err != nil && remoteBase.MatchString(entry):
 			return p.wrap(l, entry, at)
 		}
-		err := l.claimFile(&entry, claim{as: asPlugins, dir: l.dir, stage: at})
+		err := l.claimFile(&entry, fileUse{as: asPlugins, dir: l.dir, stage: at})
 		return entry, err
 	})
 }
 
 // wrap is for configurations that kustomize assembles itself. It puts a kustomization around them whose last
 // transformer hands the result to us.
-func (p *plugins) wrap(l listing, entry string, at stage) (string, error) {
+func (p *plugins) wrap(l listingFile, entry string, at stage) (string, error) {
 	s := p.session
 	name := ".plugins-" + strconv.Itoa(len(s.files.virtual)) + s.workspace.aliases.Prefix[2:]
-	wrapper := listing{session: s, dir: filepath.Join(l.dir, name), file: l.file}
+	wrapper := listingFile{session: s, dir: filepath.Join(l.dir, name), file: l.file}
 	entry, err := wrapper.resource(entry)
 	if err != nil {
 		return "", err
@@ -73,7 +73,7 @@ func (p *plugins) wrap(l listing, entry string, at stage) (string, error) {
 	if err := os.MkdirAll(wrapper.dir, 0o700); err != nil {
 		return "", err
 	}
-	stub, err := p.stub(manifest.ID{APIVersion: fill.APIVersion, Kind: "Adopt", Name: "adopt"}, hook{listing: l, stage: at, run: hook.adoptAssembled})
+	stub, err := p.stub(manifest.ID{APIVersion: fill.APIVersion, Kind: "Adopt", Name: "adopt"}, hook{listingFile: l, stage: at, run: hook.adoptAssembled})
 	if err != nil {
 		return "", err
 	}
@@ -86,7 +86,7 @@ func (p *plugins) wrap(l listing, entry string, at stage) (string, error) {
 	return name, err
 }
 
-func (p *plugins) adoptText(l listing, at stage, text []byte) ([]byte, error) {
+func (p *plugins) adoptText(l listingFile, at stage, text []byte) ([]byte, error) {
 	configs, err := resourceFactory().RNodesFromBytes(text)
 	if err != nil {
 		return nil, l.errorf("%w", p.session.messages.explain(err))
@@ -98,7 +98,7 @@ func (p *plugins) adoptText(l listing, at stage, text []byte) ([]byte, error) {
 	return stream(adopted)
 }
 
-func (p *plugins) adoptAll(l listing, at stage, configs []*yaml.RNode) ([]manifest.Object, error) {
+func (p *plugins) adoptAll(l listingFile, at stage, configs []*yaml.RNode) ([]manifest.Object, error) {
 	var adopted []manifest.Object
 	for _, config := range configs {
 		object, err := p.adopt(l, at, config)
@@ -113,7 +113,7 @@ func (p *plugins) adoptAll(l listing, at stage, configs []*yaml.RNode) ([]manife
 }
 
 // adopt returns what kustomize gets in place of a configuration: a builtin's own, a stub, or nothing.
-func (p *plugins) adopt(l listing, at stage, config *yaml.RNode) (manifest.Object, error) {
+func (p *plugins) adopt(l listingFile, at stage, config *yaml.RNode) (manifest.Object, error) {
 	s := p.session
 	object, err := toObject(config)
 	if err != nil {
@@ -127,12 +127,12 @@ func (p *plugins) adopt(l listing, at stage, config *yaml.RNode) (manifest.Objec
 	case builtin && at == validating, !builtin && at == validatingBuiltins:
 		return nil, nil
 	case builtin:
-		err := claimForBuiltin(l, object)
+		err := recordUsesOfBuiltin(l, object)
 		s.recording.BuiltinPlugin(object, l.isRoot())
 		return object, err
 	}
 	spec, err := runtimeutil.GetFunctionSpec(config)
-	h := hook{listing: l, stage: at, config: config}
+	h := hook{listingFile: l, stage: at, config: config}
 	switch {
 	case id.APIVersion == fill.APIVersion && id.Kind == fill.TemplateKind && s.job.Native == nil:
 		h.run = hook.template
@@ -181,5 +181,5 @@ func (p *plugins) stub(id manifest.ID, h hook) (manifest.Object, error) {
 		metadata["namespace"] = id.Namespace
 	}
 	// Kustomize starts the shim in the kustomization's directory.
-	return manifest.Object{"apiVersion": id.APIVersion, "kind": id.Kind, "metadata": metadata}, os.MkdirAll(h.listing.dir, 0o700)
+	return manifest.Object{"apiVersion": id.APIVersion, "kind": id.Kind, "metadata": metadata}, os.MkdirAll(h.listingFile.dir, 0o700)
 }

@@ -15,7 +15,7 @@ import (
 
 // runProgram has the host run a function or a legacy plugin, and checks what it printed.
 func (h hook) runProgram(call external.Call, items []*yaml.RNode) ([]byte, error) {
-	s := h.listing.session
+	s := h.listingFile.session
 	if s.filler.HasUnset() {
 		// Nobody can tell what a program makes of a missing value.
 		if objects, err := toObjects(items); err != nil || s.filler.RequireResources(objects) != nil {
@@ -23,7 +23,7 @@ func (h hook) runProgram(call external.Call, items []*yaml.RNode) ([]byte, error
 		}
 	}
 	s.filler.NoteUse(fill.Use{Variable: fill.AnyVariable, Place: fill.Place{File: call.String()}})
-	call.Dir = h.listing.dir
+	call.Dir = h.listingFile.dir
 	if inRepository, inside := below(s.workspace.repo, call.Dir); inside {
 		call.Dir = inRepository
 	}
@@ -45,7 +45,7 @@ func (h hook) runProgram(call external.Call, items []*yaml.RNode) ([]byte, error
 
 func (h hook) checkOutput(call external.Call, items []*yaml.RNode, out []byte) ([]byte, error) {
 	printed, list, err := readList(out)
-	h.listing.session.filler.NoteSecrets(printed)
+	h.listingFile.session.filler.NoteSecrets(printed)
 	for _, item := range printed {
 		if err == nil {
 			_, err = item.GetValidatedMetadata()
@@ -53,7 +53,7 @@ func (h hook) checkOutput(call external.Call, items []*yaml.RNode, out []byte) (
 	}
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s printed something other than resources (messages belong on stderr): %w", call, h.listing.session.messages.explain(err))
+		return nil, fmt.Errorf("%s printed something other than resources (messages belong on stderr): %w", call, h.listingFile.session.messages.explain(err))
 	case h.stage == validating && len(printed) == 0:
 		return resourceList(items, nil)
 	case h.stage == validating:
@@ -65,13 +65,13 @@ func (h hook) checkOutput(call external.Call, items []*yaml.RNode, out []byte) (
 }
 
 func (h hook) explainFailure(call external.Call, failure error, out []byte) error {
-	s := h.listing.session
+	s := h.listingFile.session
 	if errors.Is(failure, external.ErrNoProgram) {
 		for _, dir := range s.plugins.dirs {
 			if found := s.workspace.resolve(filepath.Join(dir, call.Path)); found.err == nil && !found.dir {
-				relative, _ := filepath.Rel(h.listing.dir, found.path) // Both are absolute.
+				relative, _ := filepath.Rel(h.listingFile.dir, found.path) // Both are absolute.
 				return fmt.Errorf("%s: %w in %s, but the base %s has one; a path is relative to the kustomization that lists the function, so write %s",
-					call, external.ErrNoProgram, s.workspace.display(h.listing.dir), s.workspace.display(dir), relative)
+					call, external.ErrNoProgram, s.workspace.display(h.listingFile.dir), s.workspace.display(dir), relative)
 			}
 		}
 	}

@@ -109,12 +109,12 @@ func (f *files) readRemote(address string) ([]byte, error) {
 	if content, known := f.contents[key]; known {
 		return content, nil
 	}
-	if _, claimed := f.claims[address]; !claimed && alias == "" && isPlainlyGit(address) {
+	if _, claimed := f.listedAs[address]; !claimed && alias == "" && isPlainlyGit(address) {
 		return nil, errNoFile
 	}
 	request := remote.Request{URL: address, Kind: reading.File}
 	// A resource's URL that gives no file may yet be a git base, which kustomize tries next.
-	if key.claim.as == asResources && mayBeGit(address) {
+	if key.fileUse.as == asResources && mayBeGit(address) {
 		request.Kind = reading.FileOrBase
 	}
 	response, err := s.workspace.fetch(request)

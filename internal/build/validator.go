@@ -14,7 +14,7 @@ import (
 
 // listValidators runs a kustomization's validating programs as its last transformers. Kustomize takes its own marks on
 // their input for a change, and would fail even one that copies it. Only its builtins stay validators.
-func (p *plugins) listValidators(l listing, k *types.Kustomization) error {
+func (p *plugins) listValidators(l listingFile, k *types.Kustomization) error {
 	programs := k.Validators
 	if err := p.list(l, &programs, validating); err != nil {
 		return err

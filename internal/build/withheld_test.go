@@ -16,19 +16,19 @@ import (
 // countingHost counts the runs of kustomize, each of which reads r.yaml once.
 type countingHost struct {
 	fakeHost
-	flight *cache.Flight
-	runs   int
+	inFlight *cache.InFlightBuild
+	runs     int
 }
 
 func (h *countingHost) ReadFile(name string) ([]byte, error) {
 	if name == "r.yaml" {
 		h.runs++
 	}
-	_ = h.flight.Tree().CopyFile(io.Discard, name) // The read below has the error.
+	_ = h.inFlight.Tree().CopyFile(io.Discard, name) // The read below has the error.
 	return h.fakeHost.ReadFile(name)
 }
 
-func (h *countingHost) Uncacheable(reason cache.Reason) { h.flight.Abandon(reason) }
+func (h *countingHost) Uncacheable(reason cache.Reason) { h.inFlight.Abandon(reason) }
 
 // runsFor renders with V and W, which stand in values with a space between them, and returns how often kustomize ran.
 func runsFor(t *testing.T, c *cache.Cache, files tree, values string) int {
@@ -37,24 +37,24 @@ func runsFor(t *testing.T, c *cache.Cache, files tree, values string) int {
 	app, err := application.New(application.Env{"ARGOCD_ENV_V": v, "ARGOCD_ENV_W": w})
 	must(t, err)
 	job := build.Job{Path: ".", Application: app, Limits: limit.Defaults(), Tokenize: true}
-	flight, err := c.Get(t.Context(), cache.Query{
+	inFlight, err := c.Get(t.Context(), cache.Query{
 		Tree: opened, Variables: app.Variables,
 		Use: func(build *cache.Build, _ limit.Size) error {
 			return build.Fits(fill.NewScope(app.Variables, job.Limits))
 		},
 	})
 	must(t, err)
-	if flight == nil {
+	if inFlight == nil {
 		return 0
 	}
-	job.NoTokens = flight.NoTokens()
-	host := &countingHost{fakeHost: fakeHost{opened}, flight: flight}
+	job.NoTokens = inFlight.NoTokens()
+	host := &countingHost{fakeHost: fakeHost{opened}, inFlight: inFlight}
 	result, err := build.NewBuilder(t.TempDir(), host).Run(job, targetOf(job))
-	if err != nil && flight.Reason() != cache.Function {
+	if err != nil && inFlight.Reason() != cache.Function {
 		t.Fatal(values, err)
 	}
 	if err == nil {
-		flight.Land(result.Build)
+		inFlight.Complete(result.Build)
 	}
 	return host.runs
 }

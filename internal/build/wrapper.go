@@ -55,7 +55,7 @@ func (s *session) writeWrapper() error {
 	if !s.source.isWrapped() {
 		return nil
 	}
-	text, err := listing{session: s, dir: s.root.dir, file: "the parameters"}.kustomization([]byte("resources: []"))
+	text, err := listingFile{session: s, dir: s.root.dir, file: "the parameters"}.kustomization([]byte("resources: []"))
 	s.files.virtual[filepath.Join(s.root.dir, wrapperFile)] = text
 	return s.fail(err)
 }

@@ -60,7 +60,7 @@ func (r *Recording) kustomization(k *types.Kustomization, isRoot bool) {
 		r.comparesWithNamespace(replica.Name, isRoot)
 	}
 	for _, image := range k.Images {
-		// These run before the replacements, but each meets the tags of those before it.
+		// Image transformers run before the replacements, but each one sees the tags that earlier ones have set.
 		r.flow.all.matchesImages = true
 		r.imageName(image.Name, isRoot)
 	}

@@ -1,5 +1,13 @@
 package cache
 
+// Kustomize cannot tell a token from its value in these places:
+//
+//   - a generator's values and files, and the data of a ConfigMap or Secret. It only hashes and encodes them, which Fill does again;
+//   - env values, args, command, and the hosts of routes and certificates, which are no merge key, name or reference;
+//   - the values of labels, annotations and selectors, unless a selector names their key;
+//   - newTag, which is appended after images are matched by name;
+//   - the application's own namespace, which is set last, on everything alike.
+
 import (
 	"slices"
 	"strings"

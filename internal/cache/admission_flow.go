@@ -2,6 +2,14 @@ package cache
 
 // A token is followed by the key of its field, whatever resource that is in. A copy of a scalar takes it to the target's
 // key, and a copy of a mapping keeps its key. So a token is only ever at a key that is reached here.
+//
+// A token may not reach a name, a reference, a merge key, an image that is matched later, a label that selects, or a key
+// by which a path picks an item. Other copies put conditions on the value:
+//
+//   - any replacement: it is one line. With a delimiter, it does not overlap that, as shop-pr-7 does with -;
+//   - create: true, or a tag split from its image: it is no possible part of a number, a date or a boolean;
+//   - a list's index, or YAML inside a string: the same, and it is one word;
+//   - any var in the build: it has no $. As a var itself, it is no part of "false", which would keep a local resource.
 
 import (
 	"cmp"
@@ -29,7 +37,8 @@ type features struct {
 	from, into map[string][]copying
 	// deepest has how far below each key a target lies: its indexes, or deeper than any for a key on the way.
 	deepest map[string]int
-	// rearranges is a feature that can give a key a meaning that it does not have where it was written.
+	// rearranges is the first feature of the build that copies fields or redefines them. With one, a label that is called
+	// name may be copied to where name is a reference, so its value can have no token.
 	rearranges Reason
 	// matchesImages is true once images are matched by name. With imagePattern, a name may match into any tag.
 	matchesImages, imagePattern bool

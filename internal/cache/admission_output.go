@@ -9,7 +9,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 )
 
-// judge gives each slot the conditions of all places where its token starts. It returns why a slot can have no token, if
+// judge gives each substitution the conditions of all places where its token starts. It returns why a substitution can have no token, if
 // one cannot. It needs no token in the build, so it also tells whether a build without them could have had them.
 func (r *Recording) judge() Reason {
 	if r.stopped != "" {
@@ -28,11 +28,11 @@ func (r *Recording) judge() Reason {
 		r.mayHash = r.mayHash || found.hashed
 		r.mayEncode = r.mayEncode || entry.encoded
 		for key := range found.holders {
-			r.holders[holder{entry.slot, key}] = true
+			r.holders[holder{entry.substitution, key}] = true
 		}
 		for _, wanted := range found.conditions {
 			// A delimiter may cut the token itself, and a pattern may match it.
-			if !wanted.holds(r.tokens.Word(entry.slot)) || !r.slots[entry.slot].need(wanted) {
+			if !wanted.holds(r.tokens.Word(entry.substitution)) || !r.substitutions[entry.substitution].need(wanted) {
 				return wanted.Why
 			}
 		}
@@ -40,18 +40,18 @@ func (r *Recording) judge() Reason {
 	return ""
 }
 
-// need reports whether the slot has room for the condition.
-func (s *Slot) need(wanted condition) bool {
+// need reports whether the substitution has room for the condition.
+func (s *Substitution) need(wanted condition) bool {
 	if !slices.Contains(s.Conditions, wanted) {
 		s.Conditions = append(s.Conditions, wanted)
 	}
 	return len(s.Conditions) <= mostConditions
 }
 
-// holder is a key whose scalar may hold YAML with a slot's token in it.
+// holder is a key whose scalar may hold YAML with a substitution's token in it.
 type holder struct {
-	slot int
-	key  string
+	substitution int
+	key          string
 }
 
 // checkOutput looks at each scalar of a resource that has tokens. It notes the namespaces that the resource spells out.
@@ -62,21 +62,21 @@ func (r *Recording) checkOutput(object manifest.Object, schemas func() *schema.T
 			r.SpellsNamespace(text)
 		}
 		for _, index := range r.tokens.Indexes(text) {
-			if index >= len(r.slots) {
+			if index >= len(r.substitutions) {
 				continue
 			}
-			slot := &r.slots[index]
-			isNamespace := slot.Class == Namespace && text == r.tokens.Word(index)
+			substitution := &r.substitutions[index]
+			isNamespace := substitution.Class == Namespace && text == r.tokens.Word(index)
 			switch {
 			// Only a var gets this far. Kustomize goes by identities once more, to drop what is local configuration.
 			case path.Is("apiVersion kind"), path.Is("metadata.namespace") && !isNamespace, path.Is("metadata.name") && (!isNamespace || id.Kind != "Namespace"):
 				refusal = HiddenToken
-			case slot.Shape == path.Shape() && !staysString(slot.Class, path, schemas().Kind(id.APIVersion, id.Kind).At(path)):
+			case substitution.Shape == path.Shape() && !staysString(substitution.Class, path, schemas().Kind(id.APIVersion, id.Kind).At(path)):
 				refusal = cmp.Or(refusal, FieldType)
-			case r.checksHosts && hidesHost(id, path, slot.Shape):
+			case r.checksHosts && hidesHost(id, path, substitution.Shape):
 				refusal = HiddenToken
 			case r.holders[holder{index, spotAt(path).key}]:
-				slot.need(condition{Test: word, Why: Replacements})
+				substitution.need(condition{Test: word, Why: Replacements})
 			}
 		}
 		return text

@@ -1,12 +1,16 @@
 package cache
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"sigs.k8s.io/yaml"
 
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
@@ -64,20 +68,22 @@ func TestEveryReferenceOfKustomizeIsKnown(t *testing.T) {
 }
 
 func TestTheHostsOfEveryRouteMayHaveTokens(t *testing.T) {
-	table, err := os.ReadFile("../manifest/kinds.go")
-	if err != nil {
+	text, err := os.ReadFile("../manifest/kinds.yaml")
+	var table map[string]map[string]manifest.Kind
+	if err := errors.Join(err, yaml.Unmarshal(text, &table)); err != nil {
 		t.Fatal(err)
 	}
 	checked := 0
-	for _, match := range regexp.MustCompile(`"([\w.-]+)/([A-Z]\w+)"`).FindAllStringSubmatch(string(table), -1) {
-		kind := manifest.KindOf(manifest.ID{APIVersion: match[1] + "/v1", Kind: match[2]})
-		for _, patterns := range []manifest.Patterns{kind.Hosts, kind.TLSHosts, kind.HostRules, kind.OtherHosts, kind.Domains, kind.DNSNames} {
-			for pattern := range strings.FieldsSeq(string(patterns)) {
-				checked++
-				class := classInResource(fill.Field{Kind: match[2], Path: strings.Split(pattern, "."), Type: schema.Unknown})
-				// A DomainMapping's host is its name, by which kustomize knows it.
-				if (class == BuiltIn) != (pattern == "metadata.name") {
-					t.Errorf("%s has the class %d at %s", match[0], class, pattern)
+	for _, entries := range table {
+		for names, kind := range entries {
+			for pattern := range strings.FieldsSeq(fmt.Sprintln(kind.Hosts, kind.TLSHosts, kind.HostRules, kind.OtherHosts, kind.Domains, kind.DNSNames)) {
+				for name := range strings.FieldsSeq(names) {
+					checked++
+					class := classInResource(fill.Field{Kind: name, Path: strings.Split(pattern, "."), Type: schema.Unknown})
+					// A DomainMapping's host is its name, by which kustomize knows it.
+					if (class == BuiltIn) != (pattern == "metadata.name") {
+						t.Errorf("%s has the class %d at %s", name, class, pattern)
+					}
 				}
 			}
 		}

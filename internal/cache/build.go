@@ -14,11 +14,11 @@ import (
 // Build is kustomize's output, in which tokens may stand for values.
 type Build struct {
 	Tokens Tokens
-	// A token's index leads into Slots and, past their end, into Derived.
-	Slots     []Slot
-	Derived   []Derived
-	Resources []Resource
-	Around    surroundings
+	// A token's index leads into Substitutions and, past their end, into Derived.
+	Substitutions []Substitution
+	Derived       []Derived
+	Resources     []Resource
+	Around        surroundings
 	// Variables are built in, since a Template could read them.
 	Variables map[string]string
 	Withheld  withholding
@@ -45,7 +45,7 @@ func (r *Recording) Finish(objects []manifest.Object, facts output.Built, schema
 	if err := r.Refusal(); err != nil {
 		return nil, err
 	}
-	b := &Build{Tokens: r.tokens, Slots: r.slots, Around: r.around, Variables: r.variables, Facts: facts}
+	b := &Build{Tokens: r.tokens, Substitutions: r.substitutions, Around: r.around, Variables: r.variables, Facts: facts}
 	switch {
 	case r.hasTokens:
 		if reason := r.admit(b, objects, sync.OnceValue(schemas)); reason != "" {
@@ -54,7 +54,7 @@ func (r *Recording) Finish(objects []manifest.Object, facts output.Built, schema
 	case r.withheld != Off && len(r.starts) > 0:
 		b.Withheld = r.withholding(r.judge())
 	}
-	if slices.ContainsFunc(r.slots, func(slot Slot) bool { return slot.Offered == Namespace }) {
+	if slices.ContainsFunc(r.substitutions, func(substitution Substitution) bool { return substitution.Offered == Namespace }) {
 		b.Around.Namespaces = slices.Sorted(maps.Keys(r.namespaces))
 	}
 	for _, object := range objects {
@@ -91,7 +91,7 @@ func (r *Recording) admit(b *Build, objects []manifest.Object, schemas func() *s
 
 func (b *Build) derive(derived Derived) string {
 	b.Derived = append(b.Derived, derived)
-	return b.Tokens.Word(len(b.Slots) + len(b.Derived) - 1)
+	return b.Tokens.Word(len(b.Substitutions) + len(b.Derived) - 1)
 }
 
 // deriveFromTokens puts tokens in place of the base64 and the hashes that depend on other tokens.
@@ -140,14 +140,14 @@ func (b *Build) deriveData(data map[string]any) {
 func (b *Build) Size() int {
 	const perItem, perCondition, perText = 192, 64, 16
 	move := b.Facts.Move
-	size := perItem*(len(b.Slots)+len(b.Derived)+len(b.Resources)) + len(move.FreshNamespace) + len(move.From) + len(move.Prefix) + len(move.Suffix)
+	size := perItem*(len(b.Substitutions)+len(b.Derived)+len(b.Resources)) + len(move.FreshNamespace) + len(move.From) + len(move.Prefix) + len(move.Suffix)
 	size += len(move.OverlayPrefix) + len(move.OverlaySuffix)
 	for _, text := range slices.Concat(b.Around.Namespaces, b.Facts.SpelledHosts, b.Facts.Secrets) {
 		size += perText + len(text)
 	}
-	for _, slot := range b.Slots {
-		size += len(slot.Source) + len(slot.Value.Text) + len(slot.Shape) + len(slot.Place.File)
-		for _, wanted := range slot.Conditions {
+	for _, substitution := range b.Substitutions {
+		size += len(substitution.Source) + len(substitution.Value.Text) + len(substitution.Shape) + len(substitution.Place.File)
+		for _, wanted := range substitution.Conditions {
 			size += perCondition + len(wanted.Text)
 		}
 	}

@@ -17,15 +17,15 @@ import (
 type Cache struct {
 	capacity limit.Size
 
-	mutex   sync.Mutex
-	size    int
-	last    number
-	recent  list.List
-	entries map[string][]*entry
-	flights map[string][]*Flight
+	mutex    sync.Mutex
+	size     int
+	last     number
+	recent   list.List
+	entries  map[string][]*entry
+	inFlight map[string][]*InFlightBuild
 }
 
-// number identifies an entry or a flight.
+// number identifies an entry or a build in flight.
 type number uint64
 
 type entry struct {
@@ -44,7 +44,7 @@ type entry struct {
 
 // NewCache returns a cache of that capacity.
 func NewCache(capacity limit.Size) *Cache {
-	return &Cache{capacity: capacity, entries: map[string][]*entry{}, flights: map[string][]*Flight{}}
+	return &Cache{capacity: capacity, entries: map[string][]*entry{}, inFlight: map[string][]*InFlightBuild{}}
 }
 
 // Size returns the bytes that the cache holds.

@@ -26,7 +26,7 @@ import (
 type request struct {
 	content, value, origin string
 	// during is what else the build does.
-	during      func(*cache.Flight)
+	during      func(*cache.InFlightBuild)
 	spareWorker bool
 	// outside is the answer to any question about what is outside the repository. With "", none may be asked.
 	outside string
@@ -59,34 +59,34 @@ func (r request) render(t *testing.T, c *cache.Cache) string {
 		}
 		return r.outside, nil
 	}
-	flight, err := c.Get(t.Context(), cache.Query{
+	inFlight, err := c.Get(t.Context(), cache.Query{
 		Key: "k", Origin: cache.Origin{Project: r.origin}, Tree: tree, Variables: scope.Variables, Use: use, TakeSpareWorker: func() bool { return r.spareWorker },
 		Fits: func(build *cache.Build) error { return build.Fits(scope) }, Ask: ask,
 	})
 	must(t, err)
-	if flight == nil {
+	if inFlight == nil {
 		if want := `{"data":{"file":"` + r.content + `","value":"` + r.value + `"}}`; built.Manifests[0] != want {
 			t.Errorf("got %s, want %s", built.Manifests[0], want)
 		}
 		return "hit"
 	}
 	var content strings.Builder
-	must(t, flight.Tree().CopyFile(&content, "f"))
+	must(t, inFlight.Tree().CopyFile(&content, "f"))
 	if r.during != nil {
-		r.during(flight)
+		r.during(inFlight)
 	}
 	recording := cache.NewRecording("")
 	token, _ := recording.Filled(fill.Filling{Source: "${V}", Value: placeholder.Value{Text: r.value}, Field: fill.Field{In: fill.InGenerator}})
 	objects := []manifest.Object{{"data": map[string]any{"file": content.String(), "value": token}}}
 	build, err := recording.Finish(objects, output.Built{}, schema.Builtin)
 	must(t, err)
-	flight.Land(build)
-	return string(flight.Reason())
+	inFlight.Complete(build)
+	return string(inFlight.Reason())
 }
 
-func readMuch(flight *cache.Flight) {
+func readMuch(inFlight *cache.InFlightBuild) {
 	for range 100 {
-		_, _ = flight.Tree().Resolve("/" + strings.Repeat("x", 100_000))
+		_, _ = inFlight.Tree().Resolve("/" + strings.Repeat("x", 100_000))
 	}
 }
 
@@ -105,7 +105,7 @@ func TestARenderWaitsForAnEqualBuildUnlessThatIsSlowAndAWorkerIsFree(t *testing.
 			builds := cache.NewCache(limit.MiB)
 			var group sync.WaitGroup
 			group.Go(func() {
-				request{content: "a", value: "1", during: func(*cache.Flight) { time.Sleep(c.takes) }}.render(t, builds)
+				request{content: "a", value: "1", during: func(*cache.InFlightBuild) { time.Sleep(c.takes) }}.render(t, builds)
 			})
 			synctest.Wait()
 			if got := c.second.render(t, builds); got != c.want {
@@ -118,11 +118,13 @@ func TestARenderWaitsForAnEqualBuildUnlessThatIsSlowAndAWorkerIsFree(t *testing.
 
 func TestWhatASecondRequestFinds(t *testing.T) {
 	plain := request{content: "a", value: "1"}
-	doing := func(during func(*cache.Flight)) request {
+	doing := func(during func(*cache.InFlightBuild)) request {
 		return request{content: "a", value: "1", origin: "team-a", during: during}
 	}
 	reads := func(kind reading.Kind, answer string) request {
-		r := doing(func(f *cache.Flight) { f.Read(reading.Reading{Question: reading.Question{Kind: kind}, Answer: answer}) })
+		r := doing(func(f *cache.InFlightBuild) {
+			f.Read(reading.Reading{Question: reading.Question{Kind: kind}, Answer: answer})
+		})
 		r.outside = answer
 		return r
 	}
@@ -147,9 +149,9 @@ func TestWhatASecondRequestFinds(t *testing.T) {
 		"what cannot be asked again":   {reads(reading.File, ""), plain, "remote-content first-build"},
 		"a chart, for another project": {withChart, request{content: "a", value: "1", outside: "a"}, "first-build hit"},
 		"another helm":                 {withChart, reads(reading.Helm, "b"), "first-build chart"},
-		"an impure chart":              {doing((*cache.Flight).RanImpureChart), plain, "chart first-build"},
+		"an impure chart":              {doing((*cache.InFlightBuild).RanImpureChart), plain, "chart first-build"},
 		"too many inputs":              {doing(readMuch), plain, "too-large first-build"},
-		"a program":                    {doing((*cache.Flight).RanProgram), plain, "function first-build"},
+		"a program":                    {doing((*cache.InFlightBuild).RanProgram), plain, "function first-build"},
 	} {
 		builds := cache.NewCache(4 * limit.KiB)
 		if got := c.first.render(t, builds) + " " + c.second.render(t, builds); got != c.want {

@@ -21,8 +21,8 @@ func (b *Build) Fits(scope placeholder.Scope) error {
 }
 
 func (b *Build) checkValues(scope placeholder.Scope) error {
-	for _, slot := range b.Slots {
-		if _, err := slot.evaluate(scope, b.Around); err != nil {
+	for _, substitution := range b.Substitutions {
+		if _, err := substitution.evaluate(scope, b.Around); err != nil {
 			return err
 		}
 	}
@@ -44,28 +44,28 @@ func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (output.Built, er
 		return output.Built{}, err
 	}
 	built := b.Facts
-	built.HadPlaceholders = len(b.Slots) > 0
+	built.HadPlaceholders = len(b.Substitutions) > 0
 	built.Secrets = slices.Clone(built.Secrets)
 	isSecret := map[string]bool{}
 	v := values{tokens: b.Tokens, room: int(room)}
-	for _, slot := range b.Slots {
-		text, err := slot.evaluate(scope, b.Around)
+	for _, substitution := range b.Substitutions {
+		text, err := substitution.evaluate(scope, b.Around)
 		if err != nil {
 			return output.Built{}, err
 		}
-		if !slot.Unset {
-			built.Filled = append(built.Filled, fill.Text{Source: slot.Source, Text: text, Shape: slot.Shape, Place: slot.Place})
+		if !substitution.Unset {
+			built.Filled = append(built.Filled, fill.Text{Source: substitution.Source, Text: text, Shape: substitution.Shape, Place: substitution.Place})
 		}
-		if slot.Secret {
+		if substitution.Secret {
 			built.Secrets.Add(text)
-			for _, variable := range scope.Mentions(slot.Source) {
+			for _, variable := range scope.Mentions(substitution.Source) {
 				if !isSecret[variable] {
 					isSecret[variable] = true
 					built.Secrets.Add(scope.Variables[variable])
 				}
 			}
 		}
-		if slot.Class == BuiltIn {
+		if substitution.Class == BuiltIn {
 			text = ""
 		}
 		v.add(text)
@@ -87,7 +87,7 @@ func (b *Build) Fill(scope placeholder.Scope, room limit.Size) (output.Built, er
 }
 
 func (b *Build) swapTokens(v *values) ([]Resource, error) {
-	if !hasTokens(b.Slots) {
+	if !hasTokens(b.Substitutions) {
 		return b.Resources, nil
 	}
 	for _, derived := range b.Derived {
@@ -118,8 +118,8 @@ func (b *Build) swapTokens(v *values) ([]Resource, error) {
 	return resources, nil
 }
 
-// evaluate returns the slot's text in another scope, or a *Refusal if the build is no good for it.
-func (s Slot) evaluate(scope placeholder.Scope, around surroundings) (string, error) {
+// evaluate returns the substitution's text in another scope, or a *Refusal if the build is no good for it.
+func (s Substitution) evaluate(scope placeholder.Scope, around surroundings) (string, error) {
 	value, unset, err := fill.Evaluate(scope, s.Source)
 	_, tooLarge := errors.AsType[*limit.Error](err)
 	switch {
@@ -145,7 +145,7 @@ func (s Slot) evaluate(scope placeholder.Scope, around surroundings) (string, er
 	return value.Text, nil
 }
 
-func (s Slot) fits(scope placeholder.Scope, around surroundings) bool {
+func (s Substitution) fits(scope placeholder.Scope, around surroundings) bool {
 	_, err := s.evaluate(scope, around)
 	return err == nil
 }

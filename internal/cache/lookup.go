@@ -42,7 +42,7 @@ type lookup struct {
 	tree  *replay
 	// answers has what Ask has said.
 	answers map[reading.Question]string
-	// tried and agreed go by number, so that they keep no build in memory. Agreed counts a flight's inputs that were compared.
+	// tried and agreed go by number, so that they keep no build in memory. Agreed counts a build in flight's inputs that were compared.
 	tried  map[number]bool
 	agreed map[number]int
 	// reason is the best explanation so far. Once valuesMatter, only a running build with equal values is worth a wait.
@@ -54,8 +54,8 @@ type lookup struct {
 }
 
 // Get has the query use a cached build, and waits for a running build that reads the same files. The error is Use's.
-// On a miss it returns a Flight instead: the caller builds through it, and then lands or abandons it.
-func (c *Cache) Get(ctx context.Context, query Query) (*Flight, error) {
+// On a miss it returns an InFlightBuild instead: the caller builds through it, and then completes or abandons it.
+func (c *Cache) Get(ctx context.Context, query Query) (*InFlightBuild, error) {
 	memory := query.Memory.Claim()
 	defer memory.Release()
 	l := &lookup{cache: c, query: query, tree: newReplay(query.Tree, memory), tried: map[number]bool{}, agreed: map[number]int{}, reason: FirstBuild}
@@ -76,8 +76,8 @@ func (c *Cache) Get(ctx context.Context, query Query) (*Flight, error) {
 	return nil, context.Cause(ctx)
 }
 
-// candidates returns the entries that are still to try, or else a flight to follow, or else a new flight.
-func (l *lookup) candidates() (entries []*entry, running, own *Flight) {
+// candidates returns the entries that are still to try, or else a build in flight to follow, or else a new build in flight.
+func (l *lookup) candidates() (entries []*entry, running, own *InFlightBuild) {
 	c, key := l.cache, l.query.Key
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -85,20 +85,20 @@ func (l *lookup) candidates() (entries []*entry, running, own *Flight) {
 	if len(entries) > 0 {
 		return entries, nil, nil
 	}
-	if at := slices.IndexFunc(c.flights[key], l.isWorthAWait); at >= 0 {
-		return nil, c.flights[key][at], nil
+	if at := slices.IndexFunc(c.inFlight[key], l.isWorthAWait); at >= 0 {
+		return nil, c.inFlight[key][at], nil
 	}
-	own = &Flight{id: c.nextNumber(), cache: c, query: l.query, reason: l.reason, advice: l.advice, changed: make(chan struct{})}
-	c.flights[key] = append(c.flights[key], own)
+	own = &InFlightBuild{id: c.nextNumber(), cache: c, query: l.query, reason: l.reason, advice: l.advice, changed: make(chan struct{})}
+	c.inFlight[key] = append(c.inFlight[key], own)
 	return nil, nil, own
 }
 
-func (l *lookup) isWorthAWait(flight *Flight) bool {
-	return !l.hasWorker && !l.tried[flight.id] && (!l.valuesMatter || l.hasValuesOf(flight))
+func (l *lookup) isWorthAWait(inFlight *InFlightBuild) bool {
+	return !l.hasWorker && !l.tried[inFlight.id] && (!l.valuesMatter || l.hasValuesOf(inFlight))
 }
 
-func (l *lookup) hasValuesOf(flight *Flight) bool {
-	return maps.Equal(flight.query.Variables, l.query.Variables)
+func (l *lookup) hasValuesOf(inFlight *InFlightBuild) bool {
+	return maps.Equal(inFlight.query.Variables, l.query.Variables)
 }
 
 func (l *lookup) try(ctx context.Context, cached *entry) (used bool, err error) {
@@ -139,8 +139,8 @@ func (l *lookup) explain(reason Reason) {
 	}
 }
 
-// follow waits while a flight reads what our tree holds too, but not beyond our patience: its values may be what is slow.
-func (l *lookup) follow(ctx context.Context, flight *Flight) {
+// follow waits while a build in flight reads what our tree holds too, but not beyond our patience: its values may be what is slow.
+func (l *lookup) follow(ctx context.Context, inFlight *InFlightBuild) {
 	wait := patience
 	if deadline, has := ctx.Deadline(); has {
 		wait = min(wait, max(time.Until(deadline)/4, patience/10))
@@ -148,17 +148,17 @@ func (l *lookup) follow(ctx context.Context, flight *Flight) {
 	impatient := time.NewTimer(wait)
 	defer impatient.Stop()
 	for {
-		inputs, ended, changed := flight.progress(l.agreed[flight.id])
-		l.agreed[flight.id] += len(inputs)
+		inputs, ended, changed := inFlight.progress(l.agreed[inFlight.id])
+		l.agreed[inFlight.id] += len(inputs)
 		if agrees := l.tree.agrees(ctx, inputs); ended || !agrees {
-			l.tried[flight.id] = true
+			l.tried[inFlight.id] = true
 			l.valuesMatter = l.valuesMatter || agrees
 			return
 		}
 		select {
 		case <-changed:
 		case <-impatient.C:
-			l.hasWorker = !l.hasValuesOf(flight) && l.query.TakeSpareWorker()
+			l.hasWorker = !l.hasValuesOf(inFlight) && l.query.TakeSpareWorker()
 			return
 		case <-ctx.Done():
 			return

@@ -11,7 +11,7 @@ import (
 const readingSize = 64
 
 // Read is told of each thing outside the repository that the build reads. A lookup asks about each again.
-func (f *Flight) Read(got reading.Reading) {
+func (f *InFlightBuild) Read(got reading.Reading) {
 	if got.Answer == "" {
 		f.Abandon(changeOf(got.Kind))
 		return

@@ -18,23 +18,23 @@ type Refusal struct{ Reason Reason }
 
 func (r *Refusal) Error() string { return "the build cannot take other values: " + string(r.Reason) }
 
-// Slot is a scalar or file that had placeholders, and how the build treated it. Its index is its token's.
-type Slot struct {
+// Substitution is a scalar or file that had placeholders, and how the build treated it. Its index is its token's.
+type Substitution struct {
 	Source string
-	// Class is BuiltIn for a slot with no token. Offered is the class that its field allows, in a build with no tokens too.
+	// Class is BuiltIn for a substitution with no token. Offered is the class that its field allows, in a build with no tokens too.
 	Class, Offered Class
 	Conditions     []condition
 	Shape          manifest.Shape
 	Place          fill.Place
 	Secret         bool
-	// Value and Unset are what a BuiltIn slot gave, and Why is the reason that it got no token.
+	// Value and Unset are what a BuiltIn substitution gave, and Why is the reason that it got no token.
 	Value placeholder.Value
 	Unset bool
 	Why   Reason
 }
 
-// slotKey is a slot without its place, so that one text in many places is evaluated once.
-type slotKey struct {
+// substitutionKey is a substitution without its place, so that one text in many places is evaluated once.
+type substitutionKey struct {
 	source         string
 	class, offered Class
 	shape          manifest.Shape
@@ -44,14 +44,14 @@ type slotKey struct {
 
 type slotStart struct {
 	start
-	slot int
+	substitution int
 }
 
 // Recording watches a build in a worker, and gives out tokens where admission allows. It is a fill.Observer.
 type Recording struct {
-	tokens  Tokens
-	slots   []Slot
-	indexOf map[slotKey]int
+	tokens        Tokens
+	substitutions []Substitution
+	indexOf       map[substitutionKey]int
 	// variables are those that a Template could read.
 	variables map[string]string
 	// withheld is the reason why no tokens are given out from the start, and stopped one that the build came upon.
@@ -72,7 +72,7 @@ type Recording struct {
 // NewRecording returns a Recording. With a reason, it gives out no tokens.
 func NewRecording(noTokens Reason) *Recording {
 	return &Recording{
-		tokens: Tokens{standin.New()}, indexOf: map[slotKey]int{}, variables: map[string]string{}, withheld: noTokens,
+		tokens: Tokens{standin.New()}, indexOf: map[substitutionKey]int{}, variables: map[string]string{}, withheld: noTokens,
 		namespaces: map[string]bool{}, flow: newFlow(), hasStart: map[slotStart]bool{}, holders: map[holder]bool{},
 	}
 }
@@ -82,37 +82,37 @@ func (r *Recording) Filled(filling fill.Filling) (token string, replaced bool) {
 	if filling.Field.In == fill.AfterBuild {
 		return "", false
 	}
-	slot := Slot{Source: filling.Source, Shape: filling.Field.Shape(), Secret: filling.Secret, Place: filling.Place, Unset: filling.Unset}
+	substitution := Substitution{Source: filling.Source, Shape: filling.Field.Shape(), Secret: filling.Secret, Place: filling.Place, Unset: filling.Unset}
 	switch class := classOf(filling); {
 	case filling.Unset:
-		slot.Why = ValueForm
+		substitution.Why = ValueForm
 	case class == BuiltIn:
-		slot.Why = FieldNotCopied
+		substitution.Why = FieldNotCopied
 	case !class.admits(filling.Value.Text, r.around):
-		slot.Why = ValueForm
+		substitution.Why = ValueForm
 	default:
-		slot.Offered, slot.Why = class, cmp.Or(r.stopped, r.withheld)
+		substitution.Offered, substitution.Why = class, cmp.Or(r.stopped, r.withheld)
 	}
-	if slot.Why == "" {
-		slot.Class, r.hasTokens = slot.Offered, true
+	if substitution.Why == "" {
+		substitution.Class, r.hasTokens = substitution.Offered, true
 	} else {
-		slot.Value = filling.Value
+		substitution.Value = filling.Value
 	}
-	index := r.add(slot)
-	if entry := (slotStart{startOf(filling, slot.Offered), index}); slot.Offered != BuiltIn && !r.hasStart[entry] {
+	index := r.add(substitution)
+	if entry := (slotStart{startOf(filling, substitution.Offered), index}); substitution.Offered != BuiltIn && !r.hasStart[entry] {
 		r.hasStart[entry] = true
 		r.starts = append(r.starts, entry)
 	}
-	return r.tokens.Word(index), slot.Class != BuiltIn
+	return r.tokens.Word(index), substitution.Class != BuiltIn
 }
 
-func (r *Recording) add(slot Slot) int {
-	key := slotKey{slot.Source, slot.Class, slot.Offered, slot.Shape, slot.Secret, slot.Why}
+func (r *Recording) add(substitution Substitution) int {
+	key := substitutionKey{substitution.Source, substitution.Class, substitution.Offered, substitution.Shape, substitution.Secret, substitution.Why}
 	index, seen := r.indexOf[key]
 	if !seen {
-		index = len(r.slots)
+		index = len(r.substitutions)
 		r.indexOf[key] = index
-		r.slots = append(r.slots, slot)
+		r.substitutions = append(r.substitutions, substitution)
 	}
 	return index
 }
@@ -149,6 +149,6 @@ func (r *Recording) Refusal() error {
 	return nil
 }
 
-func hasTokens(slots []Slot) bool {
-	return slices.ContainsFunc(slots, func(slot Slot) bool { return slot.Class != BuiltIn })
+func hasTokens(substitutions []Substitution) bool {
+	return slices.ContainsFunc(substitutions, func(substitution Substitution) bool { return substitution.Class != BuiltIn })
 }

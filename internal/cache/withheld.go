@@ -60,13 +60,15 @@ func noTokensAfter(build *Build, refusal error) Reason {
 func (b *Build) wouldWithhold(scope placeholder.Scope) bool {
 	switch b.Withheld.Ground {
 	case byValue:
-		return slices.ContainsFunc(b.Slots, func(slot Slot) bool {
-			slot.Class = slot.Offered
-			return slot.Offered != BuiltIn && !slot.fits(scope, b.Around)
+		return slices.ContainsFunc(b.Substitutions, func(substitution Substitution) bool {
+			substitution.Class = substitution.Offered
+			return substitution.Offered != BuiltIn && !substitution.fits(scope, b.Around)
 		})
 	case byTrial:
-		differs := func(slot Slot) bool { return slot.Offered == BuiltIn && !slot.fits(scope, b.Around) }
-		return b.checkVariables(scope) == nil && !slices.ContainsFunc(b.Slots, differs)
+		differs := func(substitution Substitution) bool {
+			return substitution.Offered == BuiltIn && !substitution.fits(scope, b.Around)
+		}
+		return b.checkVariables(scope) == nil && !slices.ContainsFunc(b.Substitutions, differs)
 	}
 	return false
 }
@@ -90,7 +92,7 @@ func (a *advice) take(cached *entry, noTokens Reason) {
 }
 
 // NoTokens returns why the build need not try tokens, or "".
-func (f *Flight) NoTokens() Reason {
+func (f *InFlightBuild) NoTokens() Reason {
 	if f == nil {
 		return ""
 	}
@@ -99,7 +101,7 @@ func (f *Flight) NoTokens() Reason {
 
 // leaveNote needs the mutex. A build that runs a program is not cached, so an entry with no build has to say that it got
 // this far and could have no tokens. One note is enough.
-func (f *Flight) leaveNote(reason Reason) {
+func (f *InFlightBuild) leaveNote(reason Reason) {
 	if (reason == Function || reason == Chart) && f.advice.noTokens == "" {
 		f.cache.add(&entry{key: f.query.Key, inputs: f.inputs, note: reason, size: len(f.query.Key) + f.inputBytes})
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/standin"
 )
 
-// tracers stand in for values during a probe. Where one comes out is where its scalar went.
-type tracers struct{ standin.Family }
+// probeWords stand in for values during a probe. Where one comes out is where its scalar went.
+type probeWords struct{ standin.Family }
 
 // Probe is a second run of kustomize, which shows where a few scalars end up. Its output is never shipped.
 type Probe struct {
-	tracers tracers
-	traced  []tracedWrite
+	probeWords probeWords
+	traced     []tracedWrite
 	// values holds what each of those scalars gets in the probe.
 	values map[writeID]any
 }
@@ -55,7 +55,7 @@ func (f *Filler) settle(objects []manifest.Object, runProbe func(*Probe) ([]mani
 		return nil
 	}
 	schemas := f.schemas.WithDefinitions(objects)
-	probe := &Probe{tracers: tracers{standin.New()}, values: map[writeID]any{}}
+	probe := &Probe{probeWords: probeWords{standin.New()}, values: map[writeID]any{}}
 	e := examiner{writes: f.writes, probe: probe, verdicts: map[scalar]verdict{}, markerValues: map[manifest.Shape]any{}}
 	doubts := map[doubt]bool{}
 	var misfit error
@@ -94,7 +94,7 @@ func (w write) fit(typ schema.Type, path manifest.Path) (any, error) {
 
 func (p *Probe) trace(done tracedWrite) {
 	if _, traced := p.values[done.id]; !traced {
-		p.values[done.id] = p.tracers.Word(len(p.traced))
+		p.values[done.id] = p.probeWords.Word(len(p.traced))
 		p.traced = append(p.traced, done)
 	}
 }
@@ -141,11 +141,11 @@ func (p *Probe) apply(objects, probed []manifest.Object, doubts map[doubt]bool, 
 	return nil
 }
 
-// writeOf returns the write whose tracer a scalar is. A copy in another field keeps the type that kustomize gave it.
+// writeOf returns the write whose probe word a scalar is. A copy in another field keeps the type that kustomize gave it.
 func (p *Probe) writeOf(value any, path manifest.Path) (write, bool) {
 	text := manifest.Text(value)
-	for _, index := range p.tracers.Indexes(text) {
-		if index < len(p.traced) && text == p.tracers.Word(index) && p.traced[index].shape == path.Shape() {
+	for _, index := range p.probeWords.Indexes(text) {
+		if index < len(p.traced) && text == p.probeWords.Word(index) && p.traced[index].shape == path.Shape() {
 			return p.traced[index].write, true
 		}
 	}

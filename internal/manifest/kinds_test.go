@@ -33,7 +33,7 @@ func wantKinds(t *testing.T, role manifest.Role, rows []kindRow) {
 // allThatIsRead goes through Kind's fields in order. It shows a scalar by its value, and a mapping by its path.
 func allThatIsRead(resource manifest.Object) string {
 	var facts []string
-	kind := reflect.ValueOf(manifest.KindOf(manifest.Identify(resource)))
+	kind := reflect.ValueOf(*manifest.KindOf(manifest.Identify(resource)))
 	for field, value := range kind.Fields() {
 		switch value := value.Interface().(type) {
 		case bool:

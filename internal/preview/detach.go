@@ -32,7 +32,7 @@ func (d *draft) detach() error {
 	d.dropUnusedClaims()
 	cutter := d.newCutter()
 	d.apply(detachFrom, cutter.limitExports)
-	// These reach what keep lists too. To keep a migration must not let it at production, or hold a sync.
+	// The rules below apply to kept resources too: a kept migration must not reach production, or hold up a sync.
 	for _, object := range d.objects {
 		d.applyTo(object, detachFrom, unhookKept, stripWaves, d.moveTrafficRouting)
 		d.closePods(object)

@@ -12,7 +12,7 @@ import (
 const (
 	mostProblemsShown = 10
 	longestTextShown  = 100
-	// These bound the work of masking. Only an absurd name reaches them, and masking knows a value that they cut.
+	// Masking takes time in proportion to a message, so messages are cut. A Secret's value that is cut short is still masked.
 	longestMessage = 8 << 10
 	longestPart    = manifest.LongestName
 	deepestShown   = 16

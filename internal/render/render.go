@@ -118,15 +118,15 @@ func (r *rendering) render(ctx context.Context) (err error) {
 		}
 		return r.build(ctx, nil)
 	}
-	flight, err := r.lookUp(ctx)
-	if flight == nil {
+	inFlight, err := r.lookUp(ctx)
+	if inFlight == nil {
 		return err
 	}
 	defer func() {
-		flight.Abandon(cache.Failed)
-		r.result.Miss = flight.Reason()
+		inFlight.Abandon(cache.Failed)
+		r.result.Miss = inFlight.Reason()
 	}()
-	return r.build(ctx, flight)
+	return r.build(ctx, inFlight)
 }
 
 // renderNative gives the build only what Argo CD gives its own tools.
@@ -148,8 +148,8 @@ func (r *rendering) renderNative(ctx context.Context) (err error) {
 	return r.build(ctx, nil)
 }
 
-// lookUp finishes the render from the cache, or else returns the flight to build through.
-func (r *rendering) lookUp(ctx context.Context) (*cache.Flight, error) {
+// lookUp finishes the render from the cache, or else returns the build in flight to build through.
+func (r *rendering) lookUp(ctx context.Context) (*cache.InFlightBuild, error) {
 	start := time.Now()
 	stages := &r.result.Stages
 	defer func() { stages.Lookup = time.Since(start) - stages.Queue - stages.Preview }()
@@ -175,21 +175,21 @@ func (r *rendering) key() string {
 	return string(digest[:])
 }
 
-// build has a worker run kustomize and make the preview. With a flight, the build is for the cache too.
-func (r *rendering) build(ctx context.Context, flight *cache.Flight) error {
+// build has a worker run kustomize and make the preview. With a build in flight, the build is for the cache too.
+func (r *rendering) build(ctx context.Context, inFlight *cache.InFlightBuild) error {
 	task := worker.Task{Job: r.job, Mode: r.mode}
-	host := worker.Host{Tree: r.tree, Flight: flight}
-	if flight != nil {
-		host.Tree = flight.Tree()
+	host := worker.Host{Tree: r.tree, InFlightBuild: inFlight}
+	if inFlight != nil {
+		host.Tree = inFlight.Tree()
 		task.Job.Tokenize = true
 		task.CacheRoom = r.settings.CacheSize
 	}
 	outcome, err := r.perform(ctx, task, host, &r.result.Stages.Build)
 	switch {
 	case outcome.Build != nil:
-		flight.Land(outcome.Build)
+		inFlight.Complete(outcome.Build)
 	case outcome.Built:
-		flight.Abandon(cache.TooLarge)
+		inFlight.Abandon(cache.TooLarge)
 	}
 	return err
 }

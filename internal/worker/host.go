@@ -15,8 +15,8 @@ import (
 type Host struct {
 	Tree    source.Streamer
 	Session *external.Session
-	// Flight is told what the build does. It is nil for a build that is not for the cache.
-	Flight *cache.Flight
+	// InFlightBuild is told what the build does. It is nil for a build that is not for the cache.
+	InFlightBuild *cache.InFlightBuild
 	// Reply gets the memory for the outcome before the server reads it.
 	Reply *limit.Claim
 }
@@ -47,7 +47,7 @@ func (h Host) answer(ctx context.Context, question call, input io.Reader, data i
 	case verbKeep:
 		h.Session.Keep(*question.Key, input, question.Follows)
 	case verbUncacheable:
-		h.Flight.Abandon(question.Reason)
+		h.InFlightBuild.Abandon(question.Reason)
 	}
 	answer.Failure = newFailure(err)
 	return answer
@@ -56,16 +56,16 @@ func (h Host) answer(ctx context.Context, question call, input io.Reader, data i
 func (h Host) noteRun(program external.Call) {
 	switch {
 	case program.Kind != external.Helm:
-		h.Flight.RanProgram()
+		h.InFlightBuild.RanProgram()
 	case !program.Pure:
-		h.Flight.RanImpureChart()
+		h.InFlightBuild.RanImpureChart()
 	}
 }
 
 // converse answers the worker until it says that it is done.
 func (h Host) converse(ctx context.Context, worker channel) (call, error) {
-	if h.Flight != nil {
-		h.Session.ReportTo(h.Flight.Read)
+	if h.InFlightBuild != nil {
+		h.Session.ReportTo(h.InFlightBuild.Read)
 	}
 	data := &parts{encoder: worker.Encoder}
 	for {

@@ -150,7 +150,7 @@ func (w *Worker) Perform(ctx context.Context, task Task, host Host) (Outcome, er
 	stopKilling := context.AfterFunc(ctx, w.kill)
 	w.stderr.Take()
 
-	// This holds after a panic too.
+	// Set first, so that the worker is replaced even if this function panics.
 	w.unfit = true
 	ended, err := w.perform(ctx, task, host)
 	killed := !stopKilling()
@@ -183,7 +183,7 @@ type ending struct {
 // perform fails only when the worker does not answer, or ctx ends.
 func (w *Worker) perform(ctx context.Context, task Task, host Host) (ending, error) {
 	worker := w.pipe.open()
-	task.Job.NoTokens = host.Flight.NoTokens()
+	task.Job.NoTokens = host.InFlightBuild.NoTokens()
 	if err := sendTask(ctx, w.pipe, task, host.Reply); err != nil {
 		return ending{}, err
 	}

@@ -1,5 +1,18 @@
 // Command bench measures kustomize-preview beside Argo CD's own kustomize, the envsubst recipe and the limit for any
 // plugin, and prints Markdown tables. Its arguments pick parts: repo-server, socket, commands, burst, large and scale.
+//
+// Each service is a base with five resources, which the overlay patches twice. Each of 12 pull requests changes a source
+// file of 4 kB. Contenders take turns, and the benchmark stops if two that should agree give different manifests.
+//
+//   - repo-server: each request checks out another commit, with Argo CD's own cache off and .git/* excluded. Ours and the
+//     limit have 60 samples each, and the others 12. On the two slowest workloads they have 20 and 4.
+//   - socket: Argo CD's client sends a ready tarball over a new connection. Processor time is the mean of 30 builds.
+//   - burst: the sidecar has rendered nothing before, and each request has Argo CD's deadline of 60 s.
+//   - large: the sidecar is shown a container of 2 GiB, which the kernel does not enforce. Meanwhile another process
+//     asks for a small cached render every 100 ms.
+//   - commands: each runs 12 times, on the ApplicationSet that init prints.
+//
+// Memory is the resident size of the server and its workers, sampled every 10 ms. Idle is 8 s after the last request.
 package main
 
 import (

@@ -58,17 +58,17 @@ spec:
       collectionType: string
     - name: only
       title: Only
-      tooltip: "Lists the changed workloads, with commas. They, their callers and the entries run, and the baseline serves the rest. Empty means all."
+      tooltip: "Lists the changed workloads, with commas. They, their callers and the workloads behind routes run, and the baseline serves the rest. Empty means all."
       itemType: string
       collectionType: string
     - name: baseline
       title: Baseline
-      tooltip: "The namespace of a running copy, which serves the workloads that only leaves out."
+      tooltip: "The namespace of a running copy, which serves the workloads that the parameter only leaves out."
       itemType: string
       collectionType: string
     - name: keep
       title: Keep
-      tooltip: "Lists resources, as Kind/name globs, that detachFrom, shrink and only neither drop, suspend nor strip."
+      tooltip: "Lists resources, as Kind/name globs, that are exempt from the parameters detachFrom, shrink and only."
       itemType: string
       collectionType: array
     - name: variables

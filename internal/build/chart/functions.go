@@ -6,6 +6,10 @@ import (
 
 // What a chart's templates may call, in Helm 3 and 4 with sprig 3.3. A function that is in neither list is unknown,
 // and a chart that names one gets no proof.
+//
+// Only a pure run of helm is cached. To prove one pure, helm gets a copy of the chart that fails where it would draw a
+// random value, read the clock or ask the network. A call that is never reached does no harm. If the copy fails, helm
+// runs the chart itself, and for ten minutes no copy of that chart is tried.
 const (
 	// impureFunctions can give two results for the same arguments. The date functions take anything but a time for now,
 	// and keys and values follow the order of a map.

@@ -12,19 +12,19 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 )
 
-// dollars tells the placeholders that a template spells out from text in a value that only looks like one.
-type dollars struct {
+// ownPlaceholders tells the placeholders that a template spells out from text in a value that only looks like one.
+type ownPlaceholders struct {
 	scope  placeholder.Scope
 	source string
 	// standIn replaces each $ of the template's own text while it runs.
 	standIn []byte
 }
 
-func newDollars(scope placeholder.Scope, source string) dollars {
-	return dollars{scope, source, []byte(rand.Text())}
+func newDollars(scope placeholder.Scope, source string) ownPlaceholders {
+	return ownPlaceholders{scope, source, []byte(rand.Text())}
 }
 
-func (d dollars) hide(parsed *gotemplate.Template) error {
+func (d ownPlaceholders) hide(parsed *gotemplate.Template) error {
 	var errs []error
 	for _, defined := range parsed.Templates() {
 		errs = append(errs, d.hideIn(defined.Root))
@@ -32,7 +32,7 @@ func (d dollars) hide(parsed *gotemplate.Template) error {
 	return errors.Join(errs...)
 }
 
-func (d dollars) hideIn(list *parse.ListNode) error {
+func (d ownPlaceholders) hideIn(list *parse.ListNode) error {
 	if list == nil {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (d dollars) hideIn(list *parse.ListNode) error {
 	return nil
 }
 
-func (d dollars) restore(output []byte) ([]byte, error) {
+func (d ownPlaceholders) restore(output []byte) ([]byte, error) {
 	if echoed := d.scope.Mentions(string(output)); len(echoed) > 0 {
 		return nil, fmt.Errorf("an action printed a value that holds a placeholder for %s; a value is never expanded again, "+
 			"so print a placeholder in place of that value", echoed[0])

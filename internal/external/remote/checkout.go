@@ -20,7 +20,7 @@ const bufferSize = 64 << 10
 // cloneThroughStore fetches a base only if the store lacks the commit that its server names now.
 func (c *Client) cloneThroughStore(ctx context.Context, base Base) error {
 	// After a failure, the fetch says best what is wrong.
-	wanted, _ := c.look(ctx, base)
+	wanted, _ := c.findTarget(ctx, base)
 	key := store.KeyOf(wanted.answer())
 	if wanted.commit != "" {
 		item, done := c.Store.Get(ctx, key)
@@ -39,7 +39,7 @@ func (c *Client) cloneThroughStore(ctx context.Context, base Base) error {
 	question, found := c.lookBehindRedirect(ctx, base, wanted, address)
 	switch {
 	case found.commit != commit:
-		// The ref has moved since the look, or only a fetch can resolve it.
+		// The ref has moved since the server was asked, or only a fetch can resolve it.
 		found = target{}
 	case found.hasFilesOf(wanted):
 		c.keepCheckout(ctx, key, address, base.Dir)
@@ -49,7 +49,7 @@ func (c *Client) cloneThroughStore(ctx context.Context, base Base) error {
 }
 
 // lookBehindRedirect returns what to ask about a base that was fetched from an address, and where that leads this
-// render. The first look at a public commit asks no server, and so misses a redirect.
+// render. Finding the target of a public commit asks no server, and so misses a redirect.
 func (c *Client) lookBehindRedirect(ctx context.Context, base Base, first target, address string) (reading.Question, target) {
 	switch {
 	case address == first.address:
@@ -58,7 +58,7 @@ func (c *Client) lookBehindRedirect(ctx context.Context, base Base, first target
 		return base.question(), target{}
 	}
 	base.URL = address
-	found, _ := c.look(ctx, base) // After a failure, it leads nowhere.
+	found, _ := c.findTarget(ctx, base) // After a failure, it leads nowhere.
 	return base.question(), found
 }
 

@@ -74,7 +74,7 @@ var ErrNeedsGit = errors.New("only git can ask that")
 // Ask repeats what another render has asked, under this render's allow list and with its credentials.
 func (c *Client) Ask(ctx context.Context, question reading.Question) (answer string, err error) {
 	if question.Kind == reading.Ref || question.Kind == reading.Commit {
-		found, err := c.look(ctx, Base{URL: question.Name, Ref: question.Detail})
+		found, err := c.findTarget(ctx, Base{URL: question.Name, Ref: question.Detail})
 		return found.answer(), err
 	}
 	request := Request{URL: question.Name, Kind: question.Kind, Accept: question.Detail}

@@ -1,6 +1,7 @@
 package remote
 
-// One request of git's protocol version 2, as in gitprotocol-v2(5). Git itself takes three processes and two requests.
+// One request of git's protocol version 2, as in gitprotocol-v2(5). Every hit with a remote base asks this. git ls-remote
+// takes three processes, two requests and a worker's turn, so such hits would wait for builds and for each other.
 
 import (
 	"bufio"

@@ -27,7 +27,8 @@ func validatorOf(response *http.Response) validator {
 	return validator{}
 }
 
-// changesWithTheFile is false for a date that the file's next version could have too.
+// changesWithTheFile is false for a date that the file's next version could have too: the current second, or one in
+// 2000 or before, as reproducible builds set it. Servers such as nginx make the ETag of that date.
 func changesWithTheFile(lastModified, date string) bool {
 	// A reproducible build gives all files one date, such as the start of 1970, 1980 or 2000.
 	const lastFixedYear = 2000

@@ -198,7 +198,7 @@ func withOverrides(raw map[string]any, in Source, instance string) (map[string]a
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		// Those files cannot move the source.
+		// An .argocd-source file cannot change where the source is.
 		for _, fixed := range []string{"repoURL", "path", "targetRevision", "chart"} {
 			delete(patch, fixed)
 		}

@@ -74,7 +74,7 @@ func madeUpCommit(seed string) string {
 	return fmt.Sprintf("%x", digest[:20])
 }
 
-// checker holds what the rules look at, for one series.
+// checker holds what the rules look at, for one Application of the set.
 type checker struct {
 	set    *appset.Set
 	others []manifest.Object
@@ -96,8 +96,8 @@ type checker struct {
 // Run checks the previews.
 func Run(in Input) Report {
 	var checkers []*checker
-	for _, series := range splitIntoSeries(in) {
-		checkers = append(checkers, newChecker(series))
+	for _, own := range splitByApplication(in) {
+		checkers = append(checkers, newChecker(own))
 	}
 	introduce(checkers)
 	report := Report{Previews: countPulls(in.Previews)}

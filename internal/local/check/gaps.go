@@ -7,7 +7,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-// notChecked says what the findings cannot speak for. Lead is a series that renders, if any does.
+// notChecked says what the findings cannot speak for. Lead is a checker whose Application renders, if any does.
 func notChecked(checkers []*checker, lead *checker) []string {
 	gaps := []string{}
 	var unknown []string

@@ -20,7 +20,7 @@ const OnlyTemplate = `{{range .labels}}{{if hasPrefix "` + LabelPrefix + `" .}}`
 	`{{regexReplaceAll "[^A-Za-z0-9.-]" (trimPrefix "` + LabelPrefix + `" .) "_"}},{{end}}{{end}}`
 
 // GivesLabels reports whether a provider's generator gives the template a pull request's labels.
-// Those that do have always done so, and Gitea's did before it could require one.
+// That does not depend on Argo CD's version: Gitea's generator gave them before it could filter by them.
 func GivesLabels(provider string) bool {
 	return provider != bitbucketCloud && provider != bitbucketServer
 }

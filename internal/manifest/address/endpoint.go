@@ -60,7 +60,7 @@ const (
 	apiWords        = "api apis endpoint webhook graphql rpc grpc backend dsn"
 	// A setting with one of these words lists who may call. Nothing connects to what it names.
 	listWords = "allowed allow allowlist whitelist cors csp trusted noproxy nonproxyhosts"
-	// These say the same, or where a program listens or looks names up, if only generalWords follow them.
+	// A setting with one of these words, and only generalWords after it, names no server to call, as in ALLOWED_ORIGINS or BIND_ADDRESS.
 	passiveWords = "origin origins audience listen bind advertise advertised dns resolver nameserver nameservers"
 	generalWords = "host hosts hostname hostnames server servers addr address addresses endpoint endpoints url urls uri uris dsn h ip " +
 		"node nodes seeds points primary replica master slave read write reader writer relay bootstrap cluster listeners"

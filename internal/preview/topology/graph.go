@@ -24,7 +24,7 @@ type Options struct {
 }
 
 // Graph has a node for each resource, and more for what many of them share, such as a name or one key of a ConfigMap.
-// Those keep the number of edges small.
+// The extra nodes keep the number of edges small.
 type Graph struct {
 	Options
 	ctx     context.Context

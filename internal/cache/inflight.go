@@ -5,13 +5,13 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
-// Flight is a running build. Renders that might use its result follow what it reads, and leave at the first
-// difference, so that one pull request's slow build holds up no other. Telling a nil Flight anything does nothing.
-type Flight struct {
+// InFlightBuild is a running build. Renders that might use its result follow what it reads, and leave at the first
+// difference, so that one pull request's slow build holds up no other. Telling a nil InFlightBuild anything does nothing.
+type InFlightBuild struct {
 	id    number
 	cache *Cache
 	query Query
-	// advice is fixed when the flight starts.
+	// advice is fixed when the build in flight starts.
 	advice advice
 
 	// The cache's mutex guards these.
@@ -25,9 +25,9 @@ type Flight struct {
 }
 
 // Tree returns the tree that the build has to read through.
-func (f *Flight) Tree() source.Streamer { return recorder{f.query.Tree, f.record} }
+func (f *InFlightBuild) Tree() source.Streamer { return recorder{f.query.Tree, f.record} }
 
-func (f *Flight) record(in input) {
+func (f *InFlightBuild) record(in input) {
 	f.update(func() {
 		f.inputs = append(f.inputs, in)
 		f.count(inputSize + len(in.name))
@@ -35,7 +35,7 @@ func (f *Flight) record(in input) {
 }
 
 // count needs the mutex.
-func (f *Flight) count(size int) {
+func (f *InFlightBuild) count(size int) {
 	f.inputBytes += size
 	if f.inputBytes > mostInputBytes {
 		f.end()
@@ -43,15 +43,15 @@ func (f *Flight) count(size int) {
 	}
 }
 
-// Reason says why the cache did not serve this render. It is final once the flight has ended.
-func (f *Flight) Reason() Reason {
+// Reason says why the cache did not serve this render. It is final once the build in flight has ended.
+func (f *InFlightBuild) Reason() Reason {
 	f.cache.mutex.Lock()
 	defer f.cache.mutex.Unlock()
 	return f.reason
 }
 
-// Abandon ends the flight with nothing cached. It does nothing to a flight that has ended.
-func (f *Flight) Abandon(reason Reason) {
+// Abandon ends the build with nothing cached. It does nothing to one that has ended.
+func (f *InFlightBuild) Abandon(reason Reason) {
 	f.update(func() {
 		f.end()
 		f.reason = reason
@@ -59,8 +59,8 @@ func (f *Flight) Abandon(reason Reason) {
 	})
 }
 
-// Land caches the build, unless the flight was abandoned.
-func (f *Flight) Land(build *Build) {
+// Complete caches the build, unless it was abandoned.
+func (f *InFlightBuild) Complete(build *Build) {
 	f.update(func() {
 		f.end()
 		cached := &entry{key: f.query.Key, inputs: f.inputs, readings: f.readings, build: build, size: build.Size() + len(f.query.Key) + f.inputBytes}
@@ -74,12 +74,12 @@ func (f *Flight) Land(build *Build) {
 	})
 }
 
-func (f *Flight) end() {
+func (f *InFlightBuild) end() {
 	f.ended = true
-	remove(f.cache.flights, f.query.Key, f)
+	remove(f.cache.inFlight, f.query.Key, f)
 }
 
-func (f *Flight) update(change func()) {
+func (f *InFlightBuild) update(change func()) {
 	if f == nil {
 		return
 	}
@@ -93,7 +93,7 @@ func (f *Flight) update(change func()) {
 }
 
 // progress returns the inputs after the first few, and a channel that is closed at the next change.
-func (f *Flight) progress(after int) (inputs []input, ended bool, changed <-chan struct{}) {
+func (f *InFlightBuild) progress(after int) (inputs []input, ended bool, changed <-chan struct{}) {
 	f.cache.mutex.Lock()
 	defer f.cache.mutex.Unlock()
 	return f.inputs[after:], f.ended, f.changed

@@ -41,14 +41,14 @@ func (b Base) question() reading.Question {
 	return reading.Question{Kind: reading.Ref, Name: b.URL, Detail: b.Ref}
 }
 
-// look asks the server where a base leads now. It fetches no files.
-func (c *Client) look(ctx context.Context, base Base) (target, error) {
+// findTarget asks the server where a base leads now. It fetches no files.
+func (c *Client) findTarget(ctx context.Context, base Base) (target, error) {
 	if found, known := c.targets[base.question()]; known {
 		return found, nil
 	}
 	var found target
 	err := c.follow(ctx, base, func(address string, credentials application.Env) (err error) {
-		found, err = c.lookAt(ctx, base, address, credentials)
+		found, err = c.findTargetAt(ctx, base, address, credentials)
 		return err
 	})
 	if err != nil {
@@ -61,7 +61,7 @@ func (c *Client) look(ctx context.Context, base Base) (target, error) {
 	return found, nil
 }
 
-func (c *Client) lookAt(ctx context.Context, base Base, address string, credentials application.Env) (target, error) {
+func (c *Client) findTargetAt(ctx context.Context, base Base, address string, credentials application.Env) (target, error) {
 	if !base.Pinned() {
 		commit, err := c.resolve(ctx, address, base.Ref, credentials)
 		if err == nil && commit == "" {

@@ -7,11 +7,11 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-// One pull request may make several Applications, as with a matrix. Each of them, through all pull requests, is a series.
-// A checker looks at one series, and this file relates them to each other.
+// One pull request may make several Applications, as with a matrix. A checker follows one of them through all
+// pull requests, and this file relates the checkers to each other.
 
-// splitIntoSeries returns an input for each series.
-func splitIntoSeries(in Input) []Input {
+// splitByApplication returns an input for each Application of the set.
+func splitByApplication(in Input) []Input {
 	var all []Input
 	indexOf := map[string]int{}
 	for _, next := range in.Previews {
@@ -20,8 +20,8 @@ func splitIntoSeries(in Input) []Input {
 			indexOf[key] = len(all)
 			all = append(all, Input{Set: in.Set, Production: in.Production, Others: in.Others, IsForInit: in.IsForInit})
 		}
-		series := &all[indexOf[key]]
-		series.Previews = append(series.Previews, next)
+		own := &all[indexOf[key]]
+		own.Previews = append(own.Previews, next)
 	}
 	for _, next := range in.Pushed {
 		if at, known := indexOf[next.Application.Key]; known && all[at].Previews[0].Pull.Number == next.Pull.Number {
@@ -65,7 +65,7 @@ func (s *side) familyObjects() []manifest.Object {
 	return objects
 }
 
-// compareWith adds what this series shares with another: within one pull request, and between two.
+// compareWith adds what this Application shares with another: within one pull request, and between two.
 func (c *checker) compareWith(other *checker) {
 	for _, r := range rules() {
 		if r.between == nil {
@@ -88,7 +88,7 @@ func (c *checker) compareWith(other *checker) {
 	}
 }
 
-// mergeFindings returns the findings of all series. One cause, such as the template, is reported for the first that shows it.
+// mergeFindings returns the findings of all checkers. One cause, such as the template, is reported for the first that shows it.
 func mergeFindings(checkers []*checker) []Finding {
 	var merged []Finding
 	for _, c := range checkers {

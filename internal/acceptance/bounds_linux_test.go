@@ -140,6 +140,29 @@ func TestAQuickValueDoesNotWaitForASlowOne(t *testing.T) {
 	}
 }
 
+func TestASmallCachedBuildWaitsForNoBuild(t *testing.T) {
+	server := serve(t, nil, "--workers=1", "--timeout=10m")
+	small := files{"kustomization.yaml": "configMapGenerator: [{name: c, literals: ['a=pr-${PR}']}]"}.upload(t)
+	server.expect(small.with("ARGOCD_ENV_PR=1"), "first-build", "pr-1")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	slow := server.start(ctx, slowPatterns().upload(t, "ARGOCD_ENV_PR=1", "ARGOCD_ENV_T="+strings.Repeat("a", 100_000)))
+	eventually(t, "the slow build to start", func() bool { return server.busyWorkers() > 0 })
+	wantManifests(t, server.renderWithin(ctx, small.with("ARGOCD_ENV_PR=2")), "pr-2")
+	if len(slow) > 0 {
+		t.Errorf("the slow build ended first: %v", <-slow)
+	}
+}
+
+func TestASmallCachedBuildMayGiveALargePreview(t *testing.T) {
+	server := serve(t, nil)
+	tree := files{"kustomization.yaml": "configMapGenerator: [{name: c, files: [hosts]}]", "hosts": strings.Repeat("a.test ", 40_000)}
+	host := strings.Repeat(strings.Repeat("a", 50)+".", 3) + "test"
+	request := tree.upload(t, `ARGOCD_APP_PARAMETERS=[{"name": "hosts", "map": {"a.test": "pr-${PR}.`+host+`"}}]`)
+	server.expect(request.with("ARGOCD_ENV_PR=1"), "first-build", "pr-1."+host)
+	server.expect(request.with("ARGOCD_ENV_PR=2"), "hit", "pr-2."+host)
+}
+
 // busyWorkers counts those that have used more processor time than it takes to start.
 func (s *sidecar) busyWorkers() (count int) {
 	const userTime, ticksToStart = 11, 100

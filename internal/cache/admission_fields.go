@@ -40,6 +40,7 @@ const (
 // hostFields are those of the kinds in manifest.KindOf. A patch need not name its target's kind, so only the path counts.
 const hostFields = `spec.rules.*.host spec.tls.*.hosts.* spec.hostnames.* spec.listeners.*.hostname spec.host spec.hostname spec.hosts.*
 	spec.virtualhost.fqdn spec.routes.*.match spec.servers.*.hosts.* spec.http.*.match.hosts.*
+	spec.service.hosts.* spec.kafka.listeners.*.configuration.bootstrap.host spec.kafka.listeners.*.configuration.brokers.*.host
 	spec.dnsNames.* spec.commonName spec.domains.* spec.endpoints.*.dnsName`
 
 // The keys whose values kustomize reads with no configuration. A test holds the last two against its source.

@@ -15,6 +15,8 @@ type RouteRule struct {
 	Matches []RouteMatch
 	// HostPointer is where a JSON patch can put a host in the place of "" or "*". It is "" where none can.
 	HostPointer string
+	// HasDefault is true when it also gets the requests that no route matches.
+	HasDefault bool
 }
 
 // RouteMatch is a condition on a request.
@@ -114,7 +116,7 @@ func ingressRules(ingress Object) []RouteRule {
 	var rules []RouteRule
 	for i, item := range written {
 		rule := newRule([]string{Text(item, "host")})
-		if paths := Maps(item, "http.paths.*"); len(paths) > 0 && !hasDefault {
+		if paths := Maps(item, "http.paths.*"); len(paths) > 0 {
 			rule.Matches = nil
 			for _, path := range paths {
 				rule.Matches = append(rule.Matches, pathPattern(Text(path, "path")))
@@ -126,7 +128,7 @@ func ingressRules(ingress Object) []RouteRule {
 		if i == 0 {
 			rule.Hosts = append(rule.Hosts, Aliases(ingress)...)
 		}
-		rule.HostPointer = fmt.Sprintf("/spec/rules/%d/host", i)
+		rule.HostPointer, rule.HasDefault = fmt.Sprintf("/spec/rules/%d/host", i), hasDefault
 		rules = append(rules, rule)
 	}
 	return rules

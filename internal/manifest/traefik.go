@@ -2,6 +2,8 @@ package manifest
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -63,10 +65,13 @@ func product(left, right []clause) []clause {
 			if IsAnyHost(a.host) {
 				joined.host = cmp.Or(b.host, a.host)
 			}
-			if a.Path == "" {
+			if len(b.Path) > len(a.Path) {
 				joined.Path, joined.IsPattern = b.Path, b.IsPattern
 			}
-			joined.Header += b.Header
+			if b.Header != "" {
+				// A digest keeps a long chain of headers from being copied at each link.
+				joined.Header = fmt.Sprintf("%x", sha256.Sum256([]byte(a.Header+b.Header)))
+			}
 			both = append(both, joined)
 		}
 	}

@@ -126,7 +126,11 @@ type Status struct {
 
 // Status returns the engine's load.
 func (e *Engine) Status() Status {
-	return Status{e.pool.Waiting(), int64(e.budgets.waiting()), e.pool.Restarts(), int64(e.cache.Size()), int64(e.shared.Store.Size())}
+	waiting := e.pool.Waiting()
+	if e.quickPool != nil {
+		waiting += e.quickPool.Waiting()
+	}
+	return Status{waiting, int64(e.budgets.waiting()), e.pool.Restarts(), int64(e.cache.Size()), int64(e.shared.Store.Size())}
 }
 
 // Stages holds the time that each step of a render took.

@@ -83,24 +83,34 @@ func (r *rendering) checkValues(ctx context.Context, build *cache.Build) error {
 	return build.Fits(r.scope(valuesEffort))
 }
 
-func (r *rendering) finishQuickly(ctx context.Context, task worker.Task, size limit.Size) error {
+func (r *rendering) finishQuickly(ctx context.Context, task worker.Task, size limit.Size) (err error) {
 	if r.quickPool == nil || size > largestQuickBuild {
 		return errNotQuick
 	}
-	w, err := r.waitFor(ctx, r.quickPool)
-	if err != nil {
-		return err
+	w := r.quickPool.TryAcquire()
+	if w == nil && !r.workerRefused && (r.spare != nil || r.takeSpare()) {
+		// An ordinary worker is free, so there is no need to wait.
+		return errNotQuick
+	}
+	if w == nil {
+		if w, err = r.waitFor(ctx, r.quickPool); err != nil {
+			return err
+		}
 	}
 	defer r.quickPool.Release(w)
 	ctx, cancel := context.WithTimeoutCause(ctx, quickTime, errNotQuick)
 	defer cancel()
 	shared := r.shared
 	shared.Limits.Memory = min(shared.Limits.Memory, quickMemory)
+	shared.Limits.ReplySize = min(shared.Limits.ReplySize, 2*largestQuickBuild)
 	task.Job.Limits = shared.Limits
-	// With no workspace, the session holds nothing that would have to be closed.
-	host := worker.Host{Tree: r.tree, Session: shared.NewSession(r.tree, nil, "")}
+	// With no workspace, the session holds nothing that would have to be closed. The reply is claimed afterwards,
+	// and without waiting, since to wait for memory here would hold up all other small previews.
+	host := worker.Host{Tree: r.tree, Session: shared.NewSession(r.tree, nil, ""), Reply: (*limit.Budget)(nil).Claim()}
 	_, err = r.performIn(ctx, w, task, host, &r.result.Stages.Preview)
-	if _, isOverLimit := errors.AsType[*limit.Error](err); isOverLimit || errors.Is(err, worker.ErrCrashed) {
+	_, isOverLimit := errors.AsType[*limit.Error](err)
+	if isOverLimit || errors.Is(err, worker.ErrCrashed) || err == nil && !r.reply.TryResize(limit.ReplyMemory(r.result.Manifests)) {
+		r.result.Manifests = nil
 		return errNotQuick
 	}
 	return err

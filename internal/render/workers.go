@@ -14,7 +14,7 @@ import (
 // perform has an ordinary worker do a task.
 func (r *rendering) perform(ctx context.Context, task worker.Task, host worker.Host, stage *time.Duration) (outcome worker.Outcome, err error) {
 	err = r.withWorker(ctx, func(w *worker.Worker, session *external.Session) (err error) {
-		host.Session = session
+		host.Session, host.Reply = session, r.reply
 		outcome, err = r.performIn(ctx, w, task, host, stage)
 		return err
 	})
@@ -24,7 +24,6 @@ func (r *rendering) perform(ctx context.Context, task worker.Task, host worker.H
 // performIn takes the task's outcome as the render's result, and adds the time to stage.
 func (r *rendering) performIn(ctx context.Context, w *worker.Worker, task worker.Task, host worker.Host, stage *time.Duration) (worker.Outcome, error) {
 	start := time.Now()
-	host.Reply = r.reply
 	outcome, err := w.Perform(ctx, task, host)
 	*stage += time.Since(start)
 	r.result.RanProgram, r.result.Uses = outcome.RanProgram, outcome.Uses

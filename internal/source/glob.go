@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
@@ -21,56 +22,86 @@ func Glob(tree Reader, dir, pattern string) ([]string, error) {
 	return matches, nil
 }
 
-// GlobFiles is Glob for files, from the top, with {a,b} and **. A pattern with ** follows no links, which could loop.
-func GlobFiles(tree Reader, pattern string) ([]string, error) {
-	options := []doublestar.GlobOption{doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors()}
-	if strings.Contains(pattern, "**") {
-		options = append(options, doublestar.WithNoFollow())
-	}
-	matches, err := doublestar.Glob(globFS{tree, "."}, pattern, options...)
-	if errors.Is(err, doublestar.ErrBadPattern) {
+// GlobFiles is Glob for files, from the top, with {a,b} and **. From a ** on it follows no links, which could loop.
+func GlobFiles(tree Reader, pattern string) (files []string, err error) {
+	if !doublestar.ValidatePattern(pattern) {
 		return nil, fmt.Errorf("%w; correct it", invalidPattern(pattern))
 	}
-	return matches, err
+	strict := doublestar.WithFailOnIOErrors()
+	above, below, isDeep := strings.Cut("./"+pattern+"/", "/**/")
+	if !isDeep {
+		return doublestar.Glob(globFS{tree, "."}, pattern, strict, doublestar.WithFilesOnly())
+	}
+	dirs, err := doublestar.Glob(globFS{tree, "."}, path.Clean(above), strict)
+	for _, dir := range dirs {
+		found, err := doublestar.Glob(globFS{tree, dir}, path.Join("**", below), strict, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range found {
+			files = append(files, path.Join(dir, name))
+		}
+	}
+	return files, err
 }
 
 func invalidPattern(pattern string) error { return fmt.Errorf("%q is not a valid pattern", pattern) }
 
-var errFound = errors.New("a path matches")
+var (
+	errFound = errors.New("a path matches")
+	choices  = regexp.MustCompile(`^(.*)\{([^{}]*/[^{}]*)\}(.*)$`)
+)
 
 // HasMatch reports whether any path matches pattern, as written from dir. With deep set, it may have {a,b} and **.
 // It runs in the server, so it streams each directory's names, where Glob would hold them all.
 func (t *Tree) HasMatch(ctx context.Context, dir, pattern string, deep bool) (bool, error) {
-	matches, isValid := path.Match, doublestar.ValidatePattern(pattern)
-	if deep {
-		matches = doublestar.Match
+	if !deep {
+		pattern = strings.NewReplacer("{", `\{`, "}", `\}`, "**", "*").Replace(pattern)
 	}
-	if !isValid {
+	if !doublestar.ValidatePattern(pattern) {
 		return false, invalidPattern(pattern)
 	}
-	top, rest := doublestar.SplitPattern(path.Join(".", pattern))
-	anyDepth := deep && strings.Contains(rest, "**")
-	var search func(below string, levels int) error
-	search = func(below string, levels int) error {
-		entry, err := t.Resolve(path.Join(dir, top, below))
-		if err != nil || !entry.Dir || levels == 0 && !anyDepth {
-			return nil //nolint:nilerr // As in filepath.Glob, what cannot be listed has no names.
+	// A choice may have a / in it, so choices are written out before the pattern is split.
+	if choice := choices.FindStringSubmatch(pattern); choice != nil && deep {
+		for option := range strings.SplitSeq(choice[2], ",") {
+			if found, err := t.HasMatch(ctx, dir, choice[1]+option+choice[3], deep); found || err != nil {
+				return found, err
+			}
 		}
-		return t.store.list(entry.Path, func(name string) error {
-			if matched, _ := matches(rest, path.Join(below, name)); matched {
-				return errFound
-			}
-			if ctx.Err() != nil || anyDepth && isLink(t, path.Join(entry.Path, name)) {
-				return context.Cause(ctx)
-			}
-			return search(path.Join(below, name), levels-1)
-		})
+		return false, nil
 	}
-	err := search(".", strings.Count(rest, "/")+1)
+	err := t.findMatch(ctx, dir, strings.Split(path.Join(".", pattern), "/"))
 	if errors.Is(err, errFound) {
 		return true, nil
 	}
 	return false, err
+}
+
+func (t *Tree) findMatch(ctx context.Context, name string, segments []string) error {
+	entry, err := t.Resolve(name)
+	switch {
+	case err == nil && len(segments) == 0:
+		return errFound
+	case err != nil || !entry.Dir:
+		return nil //nolint:nilerr // As in filepath.Glob, what cannot be listed has no names.
+	case !strings.ContainsAny(segments[0], `*?[{\`):
+		return t.findMatch(ctx, path.Join(name, segments[0]), segments[1:])
+	case segments[0] == "**":
+		if err := t.findMatch(ctx, name, segments[1:]); err != nil {
+			return err
+		}
+	}
+	return t.store.list(entry.Path, func(child string) error {
+		switch full := path.Join(entry.Path, child); {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case segments[0] == "**" && !isLink(t, full):
+			return t.findMatch(ctx, full, segments)
+		case segments[0] != "**" && doublestar.MatchUnvalidated(segments[0], child):
+			return t.findMatch(ctx, full, segments[1:])
+		}
+		return nil
+	})
 }
 
 // isLink takes a name whose directory has no links in it.
@@ -97,8 +128,11 @@ func (g globFS) Stat(name string) (fs.FileInfo, error) {
 
 func (g globFS) ReadDir(dir string) ([]fs.DirEntry, error) {
 	parent, err := g.tree.Resolve(path.Join(g.dir, dir))
-	if err != nil || !parent.Dir {
+	if errors.Is(err, ErrMissing) || err == nil && !parent.Dir {
 		return nil, fs.ErrNotExist
+	}
+	if err != nil {
+		return nil, err
 	}
 	names, err := g.tree.ReadDir(parent.Path)
 	var entries []fs.DirEntry

@@ -25,6 +25,16 @@ func TestGlob(t *testing.T) {
 			t.Errorf("%s gave %q, %v; want %q", pattern, got, err, want)
 		}
 	}
+	for pattern, want := range map[string]string{
+		"app/**/*.yaml": "app/a.yaml app/sub/c.yaml app/sub/deep/d.yaml", "app/sub/l*/**/a.yaml": "app/sub/loop/a.yaml", "{app,none}/*.txt": "app/b.txt",
+	} {
+		if matches, err := source.GlobFiles(tree, pattern); err != nil || strings.Join(matches, " ") != want {
+			t.Errorf("%s gave the files %q, %v; want %q", pattern, matches, err, want)
+		}
+	}
+	if _, err := source.GlobFiles(tree, "../shared/*.yaml"); !errors.Is(err, source.ErrOutside) {
+		t.Errorf("a directory outside gave %v", err)
+	}
 	if _, err := source.Glob(tree, "app", "["); err == nil {
 		t.Error("[ was taken as a pattern")
 	}
@@ -34,6 +44,7 @@ func TestGlob(t *testing.T) {
 	}{
 		{"**/a.yaml", true, true}, {"**/d.*", true, true}, {"**/d.*", false, false}, {"**/top.yaml", true, false}, {"a.yaml/**/x", true, false},
 		{"{a,x}.y{a,}ml", true, true}, {"{a,x}.yaml", false, false}, {"./a.yaml", false, true}, {"../*.yaml", false, true}, {"*/*/a.yaml", false, true},
+		{".", false, true}, {"{none,sub/deep}/d.yaml", true, true},
 	} {
 		if got, err := tree.HasMatch(t.Context(), "app", c.pattern, c.deep); err != nil || got != c.want {
 			t.Errorf("%+v gave %v, %v", c, got, err)

@@ -109,6 +109,9 @@ func TestRoutesThatPreviewsShare(t *testing.T) {
 		{name: "one host", previews: list{site("previews.example.test")}, want: list{"previews.example.test | both route"}},
 		{name: "one host, with a certificate for it", previews: list{securedSite("web", "previews.example.test")}, want: list{"previews.example.test"}},
 		{name: "one host, with a path for each", previews: list{ownPath}},
+		{name: "and a default backend", previews: list{strings.Replace(ownPath, "rules:", "defaultBackend: {service: {name: web}}, rules:", 1)}},
+		{name: "a path for each, below one for all", previews: list{resource("traefik.io/v1alpha1 IngressRoute", "web",
+			"spec: {routes: [{match: 'Host(`p.example.test`) && PathPrefix(`/api`) && PathPrefix(`/api/${ARGOCD_APP_NAME}`)'}]}")}},
 		{name: "no host", previews: list{site("")}, want: list{"Ingress/web"}},
 	})
 }

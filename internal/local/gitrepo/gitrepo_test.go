@@ -30,6 +30,7 @@ func TestGroupsThatEndAlikeAreTwoRepositories(t *testing.T) {
 	for _, pair := range [][2]string{
 		{"https://git.test/gitops/backend/api", "https://git.test/product/backend/api"},
 		{"https://git.test/gitops/backend/api", "https://git.test/backend/api"},
+		{"https://gitlab.com/acme/v3/api", "https://gitlab.com/acme/api"},
 		{"git@git.test:gitops/backend/api", "https://git.test/backend/api"},
 		{"https://gitlab.com/gitops/backend/api", "git@gitlab.com:backend/api"},
 	} {
@@ -44,6 +45,7 @@ func TestSame(t *testing.T) {
 		"git@git.test:acme/shop.git": true, "https://me@GIT.test/Acme/shop.git/": true, "ssh://git@git.test:22/acme/shop": true,
 		"https://git.test/acme/shop2": false, "https://git.test/other/shop": false, "": false,
 		"https://mirror.test/github/acme/shop": true, "git@ssh.dev.azure.com:v3/org/acme/shop": true,
+		"git@git.test:/acme/shop.git": true, "file:///srv/git/acme/shop.git": true, "/srv/git/acme/shop": true,
 		"git@work-alias:acme/shop.git": true, "https://git.test/scm/acme/shop.git": true, "https://dev.azure.com/org/acme/_git/shop": true,
 	} {
 		if gitrepo.Same(address, "https://git.test/acme/shop") != want {

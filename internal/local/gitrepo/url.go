@@ -104,15 +104,29 @@ func (u URL) Alias() string {
 // Groups returns what holds the repository, outermost first, without the words that only some forms of its address have.
 func (u URL) Groups() []string {
 	above := slices.Clone(u.Segments[:max(0, len(u.Segments)-1)])
-	return slices.DeleteFunc(above, func(segment string) bool { return slices.Contains([]string{"_git", "_ssh", "v3", "scm"}, segment) })
+	switch last := len(above) - 1; {
+	case u.isAzureSSH():
+		above = above[1:]
+	case last >= 1 && above[last-1] == "scm" && u.Host != "gitlab.com":
+		above = slices.Delete(above, last-1, last)
+	}
+	return slices.DeleteFunc(above, func(segment string) bool { return segment == "_git" || segment == "_ssh" })
 }
+
+// isAzureSSH is true for v3/ORGANIZATION/PROJECT/REPOSITORY.
+func (u URL) isAzureSSH() bool { return !u.IsHTTP && len(u.Segments) == 4 && u.Segments[0] == "v3" }
 
 // orPath reads a clone URL, or a path with no host, such as acme/shop.
 func orPath(address string) URL {
 	if u, isURL := Parse(address); isURL {
 		return u
 	}
-	return URL{Segments: segmentsOf(address)}
+	segments := segmentsOf(address)
+	if strings.Contains(address, ":") || strings.HasPrefix(address, "/") || strings.HasPrefix(address, ".") {
+		// It is a directory, here or on a server, and nothing tells where the groups start in that.
+		segments = segments[max(0, len(segments)-2):]
+	}
+	return URL{Segments: segments}
 }
 
 // Name returns a repository's groups and its own name in lower case, as in acme/team/shop.
@@ -123,7 +137,7 @@ func Name(address string) string {
 	}
 	path := append(u.Groups(), u.Segments[len(u.Segments)-1])
 	// Azure DevOps has its organization in the host or in the path, so only the project counts.
-	if slices.Contains(u.Segments, "_git") || slices.Contains(u.Segments, "_ssh") || u.Segments[0] == "v3" {
+	if slices.Contains(u.Segments, "_git") || slices.Contains(u.Segments, "_ssh") || u.isAzureSSH() {
 		path = path[max(0, len(path)-2):]
 	}
 	return strings.ToLower(strings.Join(path, "/"))

@@ -21,7 +21,10 @@ func (s surroundings) entrancesOf(route placed) []entrance {
 				matches := rule.Matches
 				if !strings.HasPrefix(found.scheme, "http") {
 					matches = []manifest.RouteMatch{{}}
-				} else if slices.Contains(matches, manifest.AnyRequest) {
+				} else if rule.HasDefault {
+					matches = []manifest.RouteMatch{{Path: "/", Header: matches[0].Header}}
+				}
+				if slices.Contains(matches, manifest.AnyRequest) {
 					matches = []manifest.RouteMatch{manifest.AnyRequest}
 				}
 				for _, match := range matches {

@@ -23,7 +23,7 @@ linters:
   exclusions:
     rules:
     # Users' kustomizations still have the fields that kustomize has deprecated.
-    - {path: internal/(cache|kustomize)/, linters: [staticcheck], text: "SA1019: .*(Vars|PatchesJson6902|PatchesStrategicMerge|CommonLabels|LegacyPathAnnotation) is deprecated"}
+    - {path: internal/(build|cache)/, linters: [staticcheck], text: "SA1019: .*(Vars|PatchesJson6902|PatchesStrategicMerge|CommonLabels|LegacyPathAnnotation) is deprecated"}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -28,7 +28,7 @@ type RouteMatch struct {
 }
 
 // AnyRequest takes every request.
-var AnyRequest = RouteMatch{Path: "/"}
+func AnyRequest() RouteMatch { return RouteMatch{Path: "/"} }
 
 // IsAnyHost is true for a host of a RouteRule that is no name and no wildcard below a domain.
 func IsAnyHost(host string) bool { return host == "" || host == "*" || strings.HasPrefix(host, "(") }
@@ -70,7 +70,7 @@ func newRule(hosts []string, matches ...RouteMatch) RouteRule {
 		hosts = []string{""}
 	}
 	if len(matches) == 0 {
-		matches = []RouteMatch{AnyRequest}
+		matches = []RouteMatch{AnyRequest()}
 	}
 	return RouteRule{Hosts: hosts, Matches: matches}
 }
@@ -140,7 +140,7 @@ func eachCondition(rules []map[string]any, key Patterns, read func(condition map
 	for _, rule := range rules {
 		conditions := Maps(rule, key.Below("*"))
 		if len(conditions) == 0 {
-			matches = append(matches, AnyRequest)
+			matches = append(matches, AnyRequest())
 		}
 		for _, condition := range conditions {
 			matches = append(matches, read(condition).asking(condition, "headers queryParams"))
@@ -190,7 +190,7 @@ func contourRules(spec map[string]any, names []string) []RouteRule {
 	}
 	var matches []RouteMatch
 	for _, rule := range Maps(spec, "routes.* includes.*") {
-		match := AnyRequest
+		match := AnyRequest()
 		for _, path := range Texts(rule, "conditions.*.prefix conditions.*.exact conditions.*.regex") {
 			match = pathPattern(path)
 		}

@@ -44,9 +44,11 @@ type Change struct {
 
 func dropped(why string) Change { return Change{Drops: true, Text: "is dropped: " + why} }
 
-var unchanged Change
+var unchanged Change //nolint:gochecknoglobals // Go has no constant structs.
 
 // The changes that drop a resource.
+//
+//nolint:gochecknoglobals // Go has no constant structs.
 var (
 	DroppedClusterScoped = dropped("it is cluster-scoped")
 	DroppedCloud         = dropped("it is a cloud resource")
@@ -72,6 +74,8 @@ var (
 )
 
 // The changes to a resource that stays.
+//
+//nolint:gochecknoglobals // Go has no constant structs.
 var (
 	MovedAddresses    = Change{Text: "now names the preview's namespace"}
 	CutAddress        = Change{Text: "has an address that is cut"}

@@ -24,8 +24,8 @@ func (s surroundings) entrancesOf(route placed) []entrance {
 				} else if rule.HasDefault {
 					matches = []manifest.RouteMatch{{Path: "/", Header: matches[0].Header}}
 				}
-				if slices.Contains(matches, manifest.AnyRequest) {
-					matches = []manifest.RouteMatch{manifest.AnyRequest}
+				if slices.Contains(matches, manifest.AnyRequest()) {
+					matches = []manifest.RouteMatch{manifest.AnyRequest()}
 				}
 				for _, match := range matches {
 					found.path, found.isPattern, found.needsHeader = match.Path, match.IsPattern, match.Header != ""

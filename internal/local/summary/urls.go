@@ -40,8 +40,6 @@ type match struct {
 	needsHeader bool
 }
 
-var rootMatch = match{path: "/"}
-
 // urlsOf lists the ways into previews, links first. Around has other resources, among which a route's Gateway may be.
 func urlsOf(previews, around []workspace.Preview, secrets secrets) []URL {
 	objects := place(previews)
@@ -105,8 +103,8 @@ func withoutCovered(entrances []entrance) []entrance {
 	listed := map[entrance]bool{}
 	return those(entrances, func(next entrance) bool {
 		root := next
-		root.match = rootMatch
-		isBelowRoot := next.match != rootMatch && all[key(root)]
+		root.match = match{path: "/"}
+		isBelowRoot := next.match != root.match && all[key(root)]
 		hasSecureTwin := next.scheme == "http" && (secure[withoutScheme(next)] || secure[withoutScheme(root)])
 		isRepeat := listed[key(next)]
 		listed[key(next)] = true

@@ -10,6 +10,7 @@ package preview
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -91,11 +92,29 @@ func (d *draft) decode() (err error) {
 	if !d.validates(d.built) {
 		return nil
 	}
-	d.objects, err = manifest.DecodeAll(d.built.Manifests)
+	decode := manifest.Decode
+	if !d.changesObjects() {
+		decode = decodeWithoutData
+	}
+	d.objects, err = parallel.Convert(d.built.Manifests, decode)
 	if d.Namespace != "" {
 		d.schemas = d.schemas.WithScopes(d.objects)
 	}
 	return err
+}
+
+// decodeWithoutData passes over a ConfigMap's or Secret's data, which is most of a large render, and which no check reads.
+// A build's JSON has its keys in order, so the data stands before the kind.
+func decodeWithoutData(text string) (manifest.Object, error) {
+	const start = `{"apiVersion":"v1",`
+	if strings.HasPrefix(text, start+`"data":{`) || strings.HasPrefix(text, start+`"binaryData":{`) {
+		if at := strings.Index(text, `},"kind":"`); at >= 0 {
+			if object, err := manifest.Decode(start + text[at+len("},"):]); err == nil {
+				return object, nil
+			}
+		}
+	}
+	return manifest.Decode(text)
 }
 
 // duplicate finds two resources of one name. Those that have only a generateName never clash.

@@ -3,12 +3,13 @@ package appset
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -99,21 +100,14 @@ func (s *Set) Line(word string) int {
 }
 
 // mergePatch applies a JSON merge patch, and changes neither argument.
-func mergePatch(target, patch any) any {
-	changes, isMap := patch.(map[string]any)
-	if !isMap {
-		return patch
+func mergePatch(target, patch map[string]any) (manifest.Object, error) {
+	before, targetErr := json.Marshal(target)
+	changes, patchErr := json.Marshal(patch)
+	merged, err := jsonpatch.MergePatch(before, changes)
+	if err := cmp.Or(targetErr, patchErr, err); err != nil {
+		return nil, err
 	}
-	merged := map[string]any{}
-	maps.Copy(merged, manifest.Map(target))
-	for key, change := range changes {
-		if change == nil {
-			delete(merged, key)
-		} else {
-			merged[key] = mergePatch(merged[key], change)
-		}
-	}
-	return merged
+	return manifest.Decode(string(merged))
 }
 
 func decodeYAML(data []byte) (manifest.Object, error) {

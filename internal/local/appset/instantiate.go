@@ -31,7 +31,7 @@ func (s *Set) application(template map[string]any, r renderer) (manifest.Object,
 		"metadata": map[string]any{"namespace": manifest.Get(s.object, "metadata", "namespace"), "finalizers": s.finalizers(app, patch)},
 		"spec":     map[string]any{"project": manifest.Get(app, "spec", "project")},
 	}
-	return manifest.Map(mergePatch(patched, fixed)), nil
+	return mergePatch(patched, fixed)
 }
 
 func (s *Set) templatePatch(r renderer) (manifest.Object, error) {

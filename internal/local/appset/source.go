@@ -202,7 +202,13 @@ func withOverrides(raw map[string]any, in Source, instance string) (map[string]a
 		for _, fixed := range []string{"repoURL", "path", "targetRevision", "chart"} {
 			delete(patch, fixed)
 		}
-		raw = manifest.Map(mergePatch(raw, patch))
+		// An empty file changes nothing.
+		if len(patch) == 0 {
+			continue
+		}
+		if raw, err = mergePatch(raw, patch); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
 	}
 	return raw, nil
 }

@@ -77,6 +77,11 @@ func Endpoints(setting Setting) iter.Seq[Endpoint] {
 	return func(yield func(Endpoint) bool) {
 		upstreams := sync.OnceValue(func() map[string]bool { return upstreamsOf(setting.Value) })
 		for found := range hostname.Names(setting.Value) {
+			// Most words of a large file end here. An address has a dot, or goes on with : or /, or follows [ or //.
+			goesOn := strings.HasPrefix(found.After, ":") || strings.HasPrefix(found.After, "/") || strings.HasSuffix(found.Before, "[") || strings.HasSuffix(found.Before, "//")
+			if !goesOn && !strings.Contains(found.Name, ".") {
+				continue
+			}
 			endpoint, is := readCloudName(found, setting)
 			if !is {
 				endpoint, is = readEndpoint(found, setting)

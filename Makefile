@@ -99,6 +99,7 @@ cover:
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzScanner -fuzztime 30s ./internal/placeholder
+	go test -run '^$$' -fuzz FuzzJSON -fuzztime 30s ./internal/manifest
 	go test -run '^$$' -fuzz FuzzReadTar -fuzztime 30s ./internal/source
 
 bench: build

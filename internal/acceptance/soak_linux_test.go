@@ -212,8 +212,7 @@ func checkNothingIsLeft(t *testing.T, server, calm *sidecar) {
 		}
 	}()
 	eventually(t, "the server to hold what a calm one does", func() bool { return server.holdings() == calm.holdings() })
-	// One more than those for builds makes the small previews.
-	if workers := server.workers(); len(workers) > 4+1 {
+	if workers := server.workers(); len(workers) > 4 {
 		t.Errorf("there are %d workers", len(workers))
 	}
 	must(t, server.stop(syscall.SIGTERM))

@@ -154,7 +154,7 @@ func (s Substitution) fits(scope placeholder.Scope, around surroundings) bool {
 type values struct {
 	tokens         Tokens
 	plain, escaped []string
-	// room falls below 0 when the values add more text than a reply may have.
+	// room falls below 0 when the values add more text than the caller has room for.
 	room int
 }
 

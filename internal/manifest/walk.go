@@ -7,7 +7,7 @@ import (
 )
 
 // Room for the deepest usual path, so that a walk allocates it once.
-const usualDepth = 12
+const usualDepth = 16
 
 // Spot is where a walk is. It is valid only during the call that gets it.
 type Spot struct {

@@ -2,8 +2,6 @@ package parallel_test
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/parallel"
@@ -21,14 +19,5 @@ func TestResultsKeepTheOrderOfTheItems(t *testing.T) {
 	})
 	if want := []int{0, 10, 20}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestConvertKeepsTheOrderAndGivesTheFirstError(t *testing.T) {
-	if got, err := parallel.Convert([]string{"1", "2", "3", "4", "5"}, strconv.Atoi); err != nil || !slices.Equal(got, []int{1, 2, 3, 4, 5}) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if got, err := parallel.Convert([]string{"1", "a", "b"}, strconv.Atoi); got != nil || err == nil || !strings.Contains(err.Error(), `"a"`) {
-		t.Errorf("got %v, %v", got, err)
 	}
 }

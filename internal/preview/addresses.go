@@ -9,8 +9,6 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/search"
 )
 
-const longestLabel = 63
-
 // accountsGroup, with a namespace after it, is the group of all its ServiceAccounts.
 const accountsGroup = "system:serviceaccounts:"
 
@@ -38,7 +36,7 @@ func (d *draft) addressEndings() []string {
 func (d *draft) moveAddresses() {
 	m := mover{draft: d, provided: make(map[product]bool, 2*len(d.objects)), namespaces: search.NewAnyCase(d.DetachFrom)}
 	m.endings = search.NewAnyCase(d.addressEndings())
-	for _, object := range d.objects {
+	for object := range d.each() {
 		old := d.oldNamespace(object)
 		if old != "" && !d.isProduction(old) {
 			continue
@@ -50,7 +48,7 @@ func (d *draft) moveAddresses() {
 			}
 		}
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		d.applyTo(object, detachFrom, func(object manifest.Object) Change {
 			moved := m.moveValues(object)
 			for key, value := range object {
@@ -86,7 +84,7 @@ func (m mover) has(kind, name, namespace string) bool {
 func (m mover) moveValues(object manifest.Object) (moved bool) {
 	targets := kindOf(object).Targets
 	manifest.RewriteContentAt(object, func(spot *manifest.Spot, text string) string {
-		if !m.namespaces.AnyIn(text) || spot.Path.Is("metadata.name metadata.namespace") || !manifest.MayHoldAddress(spot.Path) {
+		if !m.namespaces.AnyIn(text) || m.ended() || spot.Path.Is("metadata.name metadata.namespace") || !manifest.MayHoldAddress(spot.Path) {
 			return text
 		}
 		changed := m.moveServices(spot, spot.Path.Is(targets), m.moveNamespaceName(spot, text))
@@ -107,7 +105,7 @@ func (m mover) moveServices(spot *manifest.Spot, isTarget bool, text string) str
 		}
 		return name
 	}
-	return hostname.ReplaceEach(text, func(found hostname.Match) string {
+	return hostname.ReplaceEach(m.ctx, text, func(found hostname.Match) string {
 		service := address.SplitService(found.Name)
 		isOurs := service.Name == "*" && m.isProduction(service.Namespace) || m.has("Service", service.Name, service.Namespace)
 		if !isOurs || !service.HasUsualDomain() || !isTarget && !service.IsAddress(found, field) {
@@ -205,7 +203,7 @@ func (m mover) moveReferences(key *referenceKey, value any) (moved bool) {
 		moved = m.moveReferences(&referenceKey{text: childKey}, child) || moved
 	}
 	namespace := manifest.Text(mapping, "namespace")
-	if !m.isProduction(namespace) {
+	if !m.isProduction(namespace) || m.ended() {
 		return moved
 	}
 	kind := manifest.Text(mapping, "kind")

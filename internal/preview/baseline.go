@@ -74,7 +74,7 @@ func (d *draft) movePodAddresses(moved movedServices) {
 	}
 	words := search.NewAnyCase(endings)
 	mover := podMover{draft: d, moved: moved, inBaseline: d.baselineNamer()}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		d.applyTo(object, only, func(object manifest.Object) Change { return mover.move(object, words) })
 	}
 }
@@ -93,7 +93,7 @@ func (m podMover) move(object manifest.Object, words *search.Words) Change {
 			return text
 		}
 		field := address.FieldName(spot.Above(2))
-		moved := hostname.ReplaceEachWithRest(text, func(found hostname.Match) (string, int) { return m.newAddress(found, namespace, field) })
+		moved := hostname.ReplaceEachWithRest(m.ctx, text, func(found hostname.Match) (string, int) { return m.newAddress(found, namespace, field) })
 		changed = changed || moved != text
 		return moved
 	})

@@ -93,7 +93,7 @@ func BenchmarkRun(b *testing.B) {
 			b.Run(workload.name+"/"+v.name, func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
-					if _, err := preview.Run(v.built, v.settings, schemas); err != nil {
+					if _, err := preview.Run(b.Context(), v.built, v.settings, schemas); err != nil {
 						b.Fatal(err)
 					}
 				}
@@ -111,7 +111,7 @@ func BenchmarkProducts(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
-					_, _ = preview.Run(in.built, in.settings, schemas) // Some shapes are refused.
+					_, _ = preview.Run(b.Context(), in.built, in.settings, schemas) // Some shapes are refused.
 				}
 			})
 		}

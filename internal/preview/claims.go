@@ -83,7 +83,7 @@ func stripDNSNames(object manifest.Object, isOwn func(name string) bool) Change 
 // ownDNSNames returns the external-dns names that the hosts parameter or a placeholder gave.
 func (d *draft) ownDNSNames() map[string]bool {
 	names := map[string]bool{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		for _, field := range manifest.MarkedOnAll(object, manifest.DNSName) {
 			for _, name := range manifest.Items(manifest.Text(field.Value)) {
 				names[asHost(name)] = true
@@ -97,9 +97,9 @@ func (d *draft) ownDNSNames() map[string]bool {
 		return nil
 	}
 	own := map[string]bool{}
-	for _, filled := range d.built.Filled {
-		written := hostname.Mentioned(filled.Source, names)
-		for name := range hostname.Mentioned(filled.Text, names) {
+	for filled := range until(d, d.built.Filled) {
+		written := hostname.Mentioned(d.ctx, filled.Source, names)
+		for name := range hostname.Mentioned(d.ctx, filled.Text, names) {
 			own[name] = own[name] || !written[name]
 		}
 	}

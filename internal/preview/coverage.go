@@ -20,7 +20,7 @@ type claim struct {
 func (d *draft) claims() []claim {
 	var claims []claim
 	seen := map[string]bool{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		for _, host := range manifest.Hosts(object) {
 			if !host.Wildcard && !seen[host.Name] {
 				seen[host.Name] = true
@@ -42,7 +42,7 @@ func (d *draft) uncovered(claims []claim) []string {
 	}
 	isAssembled := d.assembledAmong(claims)
 	var problems []string
-	for _, host := range claims {
+	for host := range until(d, claims) {
 		if len(problems) < mostProblemsShown && !isAssembled(host.Name) {
 			problems = append(problems, fmt.Sprintf("parameter hosts: %s claims %s (%s), which no entry covers, so the preview would take it over; "+
 				"map it to the preview's host, or to itself to keep it", manifest.Identify(host.route), host.Name, shortKeys(host.Path)))
@@ -91,8 +91,8 @@ func (d *draft) assembledAmong(claims []claim) func(host string) bool {
 	words := func(text string) string { return "." + strings.Trim(strings.ReplaceAll(text, "-", "."), ".") + "." }
 	mentioned := map[string]bool{}
 	var parts []string
-	for _, filled := range d.built.Filled {
-		for host := range hostname.Mentioned(filled.Text, hosts) {
+	for filled := range until(d, d.built.Filled) {
+		for host := range hostname.Mentioned(d.ctx, filled.Text, hosts) {
 			mentioned[host] = true
 		}
 		if len(filled.Text) <= manifest.LongestName {

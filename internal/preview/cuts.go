@@ -113,7 +113,7 @@ type rule func(manifest.Object) Change
 // apply runs rules over every resource but the kept ones, and records what they did.
 func (d *draft) apply(parameter string, rules ...rule) {
 	left := make([]manifest.Object, 0, len(d.objects))
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if d.keeps(object) || !d.applyTo(object, parameter, rules...) {
 			left = append(left, object)
 		}
@@ -123,7 +123,7 @@ func (d *draft) apply(parameter string, rules ...rule) {
 
 // applyTo reports whether a rule dropped the resource.
 func (d *draft) applyTo(object manifest.Object, parameter string, rules ...rule) (isDropped bool) {
-	for _, next := range rules {
+	for next := range until(d, rules) {
 		change := next(object)
 		if change != unchanged {
 			d.cuts = append(d.cuts, Cut{Parameter: parameter, Object: object, Change: change})

@@ -48,7 +48,7 @@ func (d *draft) dropBackupSecrets() {
 // queue in production's broker. Closing the pull request would delete it there.
 func (d *draft) dropForeignParts() rule {
 	servers := map[[2]string]bool{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		id := manifest.Identify(object)
 		servers[[2]string{id.Kind, id.Name}] = true
 	}

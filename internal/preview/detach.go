@@ -33,7 +33,7 @@ func (d *draft) detach() error {
 	cutter := d.newCutter()
 	d.apply(detachFrom, cutter.limitExports)
 	// The rules below apply to kept resources too: a kept migration must not reach production, or hold up a sync.
-	for _, object := range d.objects {
+	for object := range d.each() {
 		d.applyTo(object, detachFrom, unhookKept, stripWaves, d.moveTrafficRouting)
 		d.closePods(object)
 	}

@@ -1,7 +1,6 @@
 package preview
 
 import (
-	"context"
 	"errors"
 	"strings"
 
@@ -36,7 +35,7 @@ func (d *draft) mask(err error) error {
 		return invalid
 	}
 	message := manifest.Shorten(err.Error(), longestMessage)
-	return secret.WithMessage(err, d.built.Secrets.RedactAll(context.Background(), []string{message})[0])
+	return secret.WithMessage(err, d.built.Secrets.RedactAll(d.ctx, []string{message})[0])
 }
 
 // maskNames works on the fields, since check makes its findings of them.
@@ -53,7 +52,7 @@ func (d *draft) maskNames(names []InvalidName) {
 	for i, field := range fields {
 		texts[i] = manifest.Shorten(*field, longestPart)
 	}
-	for i, text := range d.built.Secrets.RedactAll(context.Background(), texts) {
+	for i, text := range d.built.Secrets.RedactAll(d.ctx, texts) {
 		*fields[i] = text
 	}
 	for i := range names {

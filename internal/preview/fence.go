@@ -55,7 +55,7 @@ func (d *draft) addFence() error {
 		rules = append(rules, next.rule())
 	}
 	policies := append([]manifest.Object{d.egressPolicy(FenceName, map[string]any{}, rules...)}, d.apiServerPolicies()...)
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if id := manifest.Identify(object); id.Kind == "NetworkPolicy" && strings.HasPrefix(id.Name, FenceName) {
 			return fmt.Errorf("parameter detachFrom: %s has a name that the preview's own policies use; rename it", id)
 		}
@@ -132,7 +132,7 @@ func (d *draft) apiServerPolicies() []manifest.Object {
 		text, _ := manifest.Encode(selector) // Decoded JSON always encodes.
 		selectors[manifest.Hash(text)] = selector
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if label := kindOf(object).APIPods; label != "" {
 			add(operatorPods(label, manifest.Identify(object).Name))
 		}
@@ -146,7 +146,7 @@ func (d *draft) apiServerPolicies() []manifest.Object {
 		}
 	}
 	var policies []manifest.Object
-	for _, hash := range slices.Sorted(maps.Keys(selectors)) {
+	for hash := range until(d, slices.Sorted(maps.Keys(selectors))) {
 		policies = append(policies, d.egressPolicy(FenceName+"-api-"+hash, selectors[hash], destination{ports: []string{"443", "6443"}, tcpOnly: true}.rule()))
 	}
 	return policies
@@ -157,7 +157,7 @@ const everyAccount = "*"
 // boundAccounts returns the preview's ServiceAccounts that a RoleBinding gives rights to.
 func (d *draft) boundAccounts() map[string]bool {
 	bound := map[string]bool{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if !strings.HasSuffix(manifest.Text(object, "kind"), "RoleBinding") {
 			continue
 		}

@@ -19,7 +19,7 @@ func (d *draft) noteGenerated() error {
 	if !d.rewritesContent() {
 		return nil
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if manifest.LooksGenerated(object) {
 			d.generated = append(d.generated, hashed{object, manifest.HashedParts(object)})
 		}
@@ -30,7 +30,7 @@ func (d *draft) noteGenerated() error {
 // renewGeneratedNames gives a generated resource whose content changed the name that kustomize would have given it.
 func (d *draft) renewGeneratedNames() error {
 	renamed := map[string]string{}
-	for _, next := range d.generated {
+	for next := range until(d, d.generated) {
 		if reflect.DeepEqual(next.before, manifest.HashedParts(next.object)) || !manifest.IsGenerated(next.before) {
 			continue
 		}
@@ -61,9 +61,12 @@ func (d *draft) replaceNames(renamed map[string]string) error {
 		pairs = append(pairs, old, renamed[old])
 	}
 	words, replacer := search.New(oldNames), strings.NewReplacer(pairs...)
-	for _, object := range d.objects {
+	for object := range d.each() {
+		if err := manifest.ReadData(object, words.AnyIn); err != nil {
+			return err
+		}
 		manifest.RewriteText(object, func(_ manifest.Path, text string) string {
-			if !words.AnyIn(text) {
+			if !words.AnyIn(text) || d.ended() {
 				return text
 			}
 			return replacer.Replace(text)

@@ -1,10 +1,13 @@
 package preview_test
 
 import (
-	"runtime"
+	"context"
+	"errors"
+	"runtime/metrics"
 	"strings"
 	"testing"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
@@ -12,7 +15,7 @@ import (
 func TestMemoryGrowsAsTheInputDoes(t *testing.T) {
 	schemas := schema.Builtin()
 	for name, shape := range products() {
-		small, large := allocated(shape(500), schemas), allocated(shape(2000), schemas)
+		small, large := allocated(t.Context(), shape(500), schemas), allocated(t.Context(), shape(2000), schemas)
 		if large > 6*small {
 			t.Errorf("%s: four times the input takes %d bytes instead of %d", name, large, small)
 		}
@@ -27,21 +30,46 @@ func TestALargeInputEnds(t *testing.T) {
 		"long labels in hosts, filled texts": 150_000, "removed items, items that stay": 100_000, "readers, addresses in a file": 30_000,
 	} {
 		in := shapes[name](n)
-		if _, err := preview.Run(in.built, in.settings, schemas); err != nil && !strings.Contains(err.Error(), "is not valid") {
+		if _, err := preview.Run(t.Context(), in.built, in.settings, schemas); err != nil && !strings.Contains(err.Error(), "is not valid") {
 			t.Errorf("%s: %.200v", name, err)
 		}
 	}
 }
 
-// allocated returns what a run allocates. It takes the lesser of two, since the first fills the pools of libraries.
-func allocated(in input, schemas *schema.Table) uint64 {
-	var sizes [2]uint64
-	for i := range sizes {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, _ = preview.Run(in.built, in.settings, schemas) // A refusal counts too.
-		runtime.ReadMemStats(&after)
-		sizes[i] = after.TotalAlloc - before.TotalAlloc
+// rationed is a context that ends once the program has allocated so much. Unlike time, that is the same in each run.
+type rationed struct {
+	context.Context
+	cancel context.CancelFunc
+	end    limit.Size
+	sample [1]metrics.Sample
+}
+
+func (r *rationed) Err() error {
+	// This does not pause the program as ReadMemStats does, and lags a little.
+	r.sample[0].Name = "/gc/heap/allocs:bytes"
+	metrics.Read(r.sample[:])
+	if limit.Size(r.sample[0].Value.Uint64()) >= r.end {
+		r.cancel()
 	}
-	return min(sizes[0], sizes[1])
+	return r.Context.Err()
+}
+
+func TestAPreviewEndsInTheMiddleOfAStep(t *testing.T) {
+	const stops = 8
+	schemas := schema.Builtin()
+	for name, in := range map[string]input{
+		"many resources": services(t, 600).hosts().detached().shrunk().capped().shared("wildcard"),
+		"one long text":  plain(custom(`"shop.test ` + strings.Repeat(strings.Repeat("A", 100)+".B ", 50_000) + `"`)).hosts(),
+	} {
+		share := allocated(t.Context(), in, schemas) / stops
+		for stop := range limit.Size(stops / 2) {
+			ctx, cancel := context.WithCancel(t.Context())
+			end := allocatedSoFar() + (1+stop)*share
+			_, err := preview.Run(&rationed{Context: ctx, cancel: cancel, end: end}, in.built, in.settings, schemas)
+			if over := allocatedSoFar() - end; !errors.Is(err, context.Canceled) || over > share {
+				t.Errorf("%s, stop %d: got %v, after %d more bytes", name, stop, err, over)
+			}
+			cancel()
+		}
+	}
 }

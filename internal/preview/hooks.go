@@ -29,14 +29,14 @@ func (d *draft) cutHook() rule {
 // neededByKeptHooks returns the Kind/name of what those name, and of the bindings and Roles of their ServiceAccounts.
 func (d *draft) neededByKeptHooks() map[string]bool {
 	needed := map[string]bool{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if len(manifest.HookOf(object)) > 0 && d.keeps(object) {
 			for _, reference := range manifest.References(object) {
 				needed[reference.String()] = true
 			}
 		}
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		for _, subject := range manifest.Maps(object, "subjects.*") {
 			if subject["kind"] == "ServiceAccount" && needed["ServiceAccount/"+manifest.Text(subject, "name")] {
 				needed["RoleBinding/"+manifest.Identify(object).Name] = true

@@ -29,12 +29,12 @@ func (d *draft) replaceHosts() error {
 	replacer := hostname.NewReplacer(d.Hosts)
 	oldHosts := search.NewAnyCase(slices.Collect(maps.Keys(d.Hosts)))
 	words := d.oneWordHosts()
-	for _, object := range d.objects {
+	for object := range d.each() {
 		manifest.RewriteContentAt(object, func(spot *manifest.Spot, text string) string {
 			if !oldHosts.AnyIn(text) || !manifest.MayHoldAddress(spot.Path) {
 				return text
 			}
-			return hostname.ReplaceEach(text, func(found hostname.Match) string {
+			return hostname.ReplaceEach(d.ctx, text, func(found hostname.Match) string {
 				if isService, isWord := words[strings.ToLower(found.Name)]; isWord && !isHostAt(object, spot, found, isService) {
 					return found.Name
 				}
@@ -43,7 +43,7 @@ func (d *draft) replaceHosts() error {
 		})
 	}
 	var problems []string
-	for _, old := range replacer.Unused() {
+	for old := range until(d, replacer.Unused()) {
 		if len(problems) == mostProblemsShown {
 			break
 		}
@@ -64,7 +64,7 @@ func (d *draft) oneWordHosts() map[string]bool {
 			words[old] = false
 		}
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		id := manifest.Identify(object)
 		if _, isWord := words[id.Name]; isWord && id.Is("", "Service") {
 			words[id.Name] = true

@@ -26,20 +26,20 @@ func (d *draft) nameJobsBySpec() error {
 	}
 	n := jobNamer{draft: d, jobs: map[string]manifest.Object{}, names: map[string]string{}}
 	var names []string
-	for _, object := range d.objects {
+	for object := range d.each() {
 		id := manifest.Identify(object)
 		if id.Is("batch", "Job") && id.Name != "" && !manifest.IsSkipped(object) && len(manifest.HookOf(object)) == 0 {
 			n.jobs[id.Name] = object
 			names = append(names, id.Name)
 		}
 	}
-	for _, name := range names {
+	for name := range until(d, names) {
 		n.newName(name)
 	}
 	if len(names) == 0 {
 		return nil
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		followJobs(object, n.newName)
 	}
 	return nil
@@ -56,7 +56,7 @@ type jobNamer struct {
 func (n jobNamer) newName(name string) string {
 	const longestName = 63
 	job := n.jobs[name]
-	if job == nil {
+	if job == nil || n.ended() {
 		return cmp.Or(n.names[name], name)
 	}
 	// A Job that names itself, or one that waits for it, finds no Job here the second time.

@@ -58,7 +58,7 @@ func (d *draft) isListed(subject string) bool {
 	if d.kept.names[subject] {
 		return true
 	}
-	for _, pattern := range d.kept.patterns {
+	for pattern := range until(d, d.kept.patterns) {
 		if matched, _ := path.Match(pattern, subject); matched {
 			return true
 		}

@@ -20,7 +20,7 @@ func (d *draft) controlPlanes() []destination {
 		{[]string{"kuma.io/sidecar-injection"}, destination{namespaces: []string{"kuma-system", "kong-mesh-system"}, ports: []string{"5678"}, tcpOnly: true}},
 	}
 	holders := []any{d.objects[0]}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		for _, pod := range manifest.Pods(object) {
 			holders = append(holders, pod.Value)
 		}

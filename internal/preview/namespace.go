@@ -13,7 +13,7 @@ func (d *draft) checkNamespace() error {
 		return nil
 	}
 	d.moveSubjects()
-	for _, object := range d.objects {
+	for object := range d.each() {
 		switch id := manifest.Identify(object); {
 		case id.Is("", "Namespace") && id.Name != d.Namespace:
 			return fmt.Errorf("parameter ownNamespace: the render also has %s, which closing the pull request would delete; remove it with a patch", id)
@@ -39,7 +39,7 @@ func (d *draft) moveSubjects() {
 	}
 	// A subject may have the name from before the prefix and the suffix, and then that account comes first.
 	accounts := map[string]string{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		id := manifest.Identify(object)
 		if !id.Is("", "ServiceAccount") {
 			continue
@@ -52,7 +52,7 @@ func (d *draft) moveSubjects() {
 			accounts[written] = id.Name
 		}
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		for _, subject := range manifest.Maps(object, "subjects.*") {
 			if subject["kind"] != "ServiceAccount" || subject["namespace"] != move.From {
 				continue

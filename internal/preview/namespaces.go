@@ -64,7 +64,7 @@ func (d *draft) dropNamesake() rule {
 		return id.Namespace != "" && id.Namespace != d.Namespace && !d.isProduction(id.Namespace)
 	}
 	taken := map[manifest.ID]bool{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if id := manifest.Identify(object); !isAway(id) {
 			taken[anywhere(id)] = true
 		}
@@ -85,7 +85,7 @@ func (d *draft) finishMove() error {
 	}
 	seen := map[manifest.ID]moved{}
 	var objects []manifest.Object
-	for _, object := range d.objects {
+	for object := range d.each() {
 		id := manifest.Identify(object)
 		from := cmp.Or(id.Namespace, "the destination")
 		if (d.built.Move.Pending || d.isProduction(id.Namespace)) && !manifest.IsClusterScoped(id, d.schemas) {

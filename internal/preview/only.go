@@ -1,7 +1,6 @@
 package preview
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ func (d *draft) keepOnly() error {
 	if len(d.Only) == 0 {
 		return nil
 	}
-	s := selector{draft: d, graph: newGraph(context.Background(), d.objects, d.built.Move, d.Destination), reasons: map[int]Reason{}}
+	s := selector{draft: d, graph: newGraph(d.ctx, d.objects, d.built.Move, d.Destination), reasons: map[int]Reason{}}
 	if err := s.refuseOwnBaseline(); err != nil {
 		return err
 	}

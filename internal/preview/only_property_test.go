@@ -194,7 +194,7 @@ func TestTheSelectionHasTheCallsAndTheReasons(t *testing.T) {
 		g := newCallGraph(rand.New(rand.NewPCG(seed, 2)))
 		built := output.Built{Manifests: manifesttest.JSON(t, documents(g.resources...))}
 		settings := preview.Settings{Only: strings.Split(g.only(), ","), Baseline: "staging", Destination: "pr-7", Mode: preview.Mode{Explain: true}}
-		result, err := preview.Run(built, settings, schema.Builtin())
+		result, err := preview.Run(t.Context(), built, settings, schema.Builtin())
 		if err != nil {
 			t.Fatal(err)
 		}

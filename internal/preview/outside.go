@@ -34,7 +34,7 @@ func (d *draft) newCutter() *cutter {
 		draft: d, providers: manifest.NewProviders(d.objects), claimed: map[string]bool{}, filled: d.filledNames(),
 		readAs: map[[3]string]string{}, cut: map[string]Address{}, noted: map[string]Cut{},
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		for _, name := range manifest.ClaimedNames(object) {
 			c.claimed[name] = true
 		}
@@ -59,7 +59,7 @@ func (c *cutter) noteReaders(variables []map[string]any) {
 // filledNames returns the names with a dot that a placeholder had a part in. A default that stands in the file is not one.
 func (d *draft) filledNames() map[string]bool {
 	names := map[string]bool{}
-	for _, filled := range d.built.Filled {
+	for filled := range until(d, d.built.Filled) {
 		if !strings.Contains(filled.Text, ".") {
 			continue
 		}
@@ -79,14 +79,14 @@ func (d *draft) filledNames() map[string]bool {
 
 // cutAddresses reaches kept resources too. Only allow keeps an address.
 func (c *cutter) cutAddresses() error {
-	for _, object := range c.objects {
+	for object := range c.each() {
 		c.cutBackends(object)
 		c.noteEndpoints(object)
 		c.rewrite(object, mayHoldHost, c.cutIn)
 	}
 	if len(c.cut) > 0 {
 		hosts := search.NewAnyCase(slices.Collect(maps.Keys(c.cut)))
-		for _, object := range c.objects {
+		for object := range c.each() {
 			c.rewrite(object, hosts.AnyIn, c.cutAgain)
 		}
 	}
@@ -110,7 +110,7 @@ func (c *cutter) rewrite(object manifest.Object, isWorthALook func(string) bool,
 	id := manifest.Identify(object)
 	kind := manifest.KindOf(id)
 	manifest.RewriteContentAt(object, func(spot *manifest.Spot, text string) string {
-		if spot.Path[0] == "apiVersion" || !isWorthALook(text) || !mayConnect(kind, spot.Path) {
+		if spot.Path[0] == "apiVersion" || !isWorthALook(text) || c.ended() || !mayConnect(kind, spot.Path) {
 			return text
 		}
 		root, path := spot.Above(3)
@@ -142,6 +142,9 @@ func (c *cutter) cutIn(object manifest.Object, setting address.Setting) string {
 	var result strings.Builder
 	last := 0
 	for e := range address.Endpoints(setting) {
+		if c.ended() {
+			break
+		}
 		if e.HasNoHost || e.Start < last {
 			continue
 		}
@@ -173,7 +176,7 @@ func (c *cutter) cutIn(object manifest.Object, setting address.Setting) string {
 // cutAgain cuts a host that was cut elsewhere where nothing says what it is, as in PRIMARY=orders.example.com.
 // A URL or a port says what it is, and a name with one dot is more often a domain or a queue.
 func (c *cutter) cutAgain(object manifest.Object, setting address.Setting) string {
-	return hostname.ReplaceEach(setting.Value, func(found hostname.Match) string {
+	return hostname.ReplaceEach(c.ctx, setting.Value, func(found hostname.Match) string {
 		first, wasCut := c.cut[strings.ToLower(found.Name)]
 		if !wasCut || strings.Count(found.Name, ".") < 2 || strings.Trim(found.Name, "0123456789.") == "" || c.open.hosts[first.Host] != nil {
 			return found.Name
@@ -253,7 +256,7 @@ func (c *cutter) cutBackends(route manifest.Object) {
 
 // noteEndpoints is for kept ones. Their addresses have to stay valid, so only the fence stops calls to them.
 func (c *cutter) noteEndpoints(object manifest.Object) {
-	for _, host := range manifest.Texts(object, kindOf(object).Endpoints) {
+	for host := range until(c.draft, manifest.Texts(object, kindOf(object).Endpoints)) {
 		if e := (address.Endpoint{Host: strings.ToLower(host)}); !c.open.admit(e) {
 			c.note(object, BlockedAddress, Address{Host: e.Host, Setting: "an endpoint", Allow: allowEntry(e)})
 		}

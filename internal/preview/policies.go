@@ -17,7 +17,7 @@ func (d *draft) narrowPolicy(object manifest.Object, fence []destination) Change
 	if id := manifest.Identify(object); !id.Is("networking.k8s.io", "NetworkPolicy") {
 		return unchanged
 	}
-	rules := slices.DeleteFunc(manifest.Find(object, "spec.egress.*"), func(rule manifest.Field) bool { return d.staysInside(rule.Value, fence) })
+	rules := slices.DeleteFunc(manifest.Find(object, "spec.egress.*"), func(rule manifest.Field) bool { return d.ended() || d.staysInside(rule.Value, fence) })
 	return when(strip(object, rules), LostEgress)
 }
 

@@ -3,21 +3,23 @@
 // It always works on real values, whether the build is fresh or comes from the cache, so no step has to know about the
 // cache. A step is a method of draft that changes or checks its objects; Run lists them in order.
 //
-// It runs in a worker, which is killed at its limits. A step should still take time in proportion to its input, since
-// a pull request's author chooses that.
+// It runs in the server, on input that a pull request's author chooses. So a step takes time in proportion to that
+// input, or Cost counts what it takes beyond that, and its loops end with the context.
 package preview
 
 import (
+	"context"
 	"errors"
+	"iter"
+	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
-	"github.com/kustomize-preview/kustomize-preview/internal/parallel"
+	"github.com/kustomize-preview/kustomize-preview/internal/text/search"
 )
 
 // Result is a finished preview.
@@ -37,8 +39,11 @@ type Result struct {
 // draft is a preview while the steps work on it.
 type draft struct {
 	Settings
+	ctx     context.Context
 	built   output.Built
 	objects []manifest.Object
+	// sources has the JSON that each identity was decoded from.
+	sources map[manifest.ID]string
 	schemas *schema.Table
 	// production has the position of each namespace in DetachFrom, from 1.
 	production map[string]int
@@ -55,8 +60,8 @@ type draft struct {
 }
 
 // Run applies the settings to a build, and checks the result.
-func Run(built output.Built, settings Settings, schemas *schema.Table) (Result, error) {
-	d := &draft{Settings: settings, built: built, schemas: schemas, production: map[string]int{}, kept: newKeepList(settings.Keep)}
+func Run(ctx context.Context, built output.Built, settings Settings, schemas *schema.Table) (Result, error) {
+	d := &draft{Settings: settings, ctx: ctx, built: built, schemas: schemas, production: map[string]int{}, kept: newKeepList(settings.Keep)}
 	for i, namespace := range settings.DetachFrom {
 		d.production[namespace] = i + 1
 	}
@@ -80,41 +85,76 @@ func Run(built output.Built, settings Settings, schemas *schema.Table) (Result, 
 		func() error { return d.noteInvalidNames(&result) },
 		func() error { return d.encode(&result) },
 	} {
-		if err := d.mask(step()); err != nil {
+		err := d.mask(step())
+		// A step that was cut short has no result, and its error means nothing.
+		if d.ended() {
+			return Result{}, context.Cause(ctx)
+		}
+		if err != nil {
 			return Result{}, err
 		}
 	}
 	return result, nil
 }
 
-// decode leaves a plain source as it is, since no step will look at that.
-func (d *draft) decode() (err error) {
-	if !d.validates(d.built) {
-		return nil
-	}
-	decode := manifest.Decode
-	if !d.changesObjects() {
-		decode = decodeWithoutData
-	}
-	d.objects, err = parallel.Convert(d.built.Manifests, decode)
-	if d.Namespace != "" {
-		d.schemas = d.schemas.WithScopes(d.objects)
-	}
-	return err
-}
+func (d *draft) ended() bool { return d.ctx.Err() != nil }
 
-// decodeWithoutData passes over a ConfigMap's or Secret's data, which is most of a large render, and which no check reads.
-// A build's JSON has its keys in order, so the data stands before the kind.
-func decodeWithoutData(text string) (manifest.Object, error) {
-	const start = `{"apiVersion":"v1",`
-	if strings.HasPrefix(text, start+`"data":{`) || strings.HasPrefix(text, start+`"binaryData":{`) {
-		if at := strings.Index(text, `},"kind":"`); at >= 0 {
-			if object, err := manifest.Decode(start + text[at+len("},"):]); err == nil {
-				return object, nil
+// until yields the items as long as the context lasts.
+func until[T any](d *draft, items []T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, item := range items {
+			if d.ended() || !yield(item) {
+				return
 			}
 		}
 	}
-	return manifest.Decode(text)
+}
+
+// each yields the objects as long as the context lasts.
+func (d *draft) each() iter.Seq[manifest.Object] { return until(d, d.objects) }
+
+// decode reads only what a step will look at.
+func (d *draft) decode() error {
+	if !d.validates(d.built) {
+		return nil
+	}
+	decode := d.decoder()
+	d.objects = make([]manifest.Object, 0, len(d.built.Manifests))
+	for text := range until(d, d.built.Manifests) {
+		object, err := decode(text)
+		if err != nil {
+			return err
+		}
+		d.objects = append(d.objects, object)
+	}
+	if d.changesObjects() {
+		d.sources = make(map[manifest.ID]string, len(d.objects))
+		for i, object := range d.objects {
+			d.sources[anywhere(manifest.Identify(object))] = d.built.Manifests[i]
+		}
+	}
+	if d.Namespace != "" {
+		d.schemas = d.schemas.WithScopes(d.objects)
+	}
+	return nil
+}
+
+// decoder passes over the data in which no step would find anything. That is most of a large render.
+func (d *draft) decoder() func(text string) (manifest.Object, error) {
+	switch {
+	case !d.rewritesContent():
+		return manifest.DecodeWithoutData
+	case len(d.Only) > 0 || len(d.DetachFrom) > 0 || d.Explain:
+		return manifest.Decode
+	}
+	words := search.NewAnyCase(slices.Collect(maps.Keys(d.Hosts)))
+	return func(text string) (manifest.Object, error) {
+		object, err := manifest.DecodeWithoutData(text)
+		if err != nil {
+			return nil, err
+		}
+		return object, manifest.ReadData(object, words.AnyIn)
+	}
 }
 
 // duplicate finds two resources of one name. Those that have only a generateName never clash.
@@ -146,7 +186,8 @@ func (d *draft) refuseEmptied() error {
 	return nil
 }
 
-func (d *draft) encode(result *Result) (err error) {
+// encode copies only the resources that have changed.
+func (d *draft) encode(result *Result) error {
 	if !d.changesObjects() {
 		return nil
 	}
@@ -155,6 +196,16 @@ func (d *draft) encode(result *Result) (err error) {
 	}
 	result.Cuts = d.lastingCuts()
 	result.Selection = d.selection
-	result.Manifests, err = parallel.Convert(d.objects, func(object manifest.Object) (string, error) { return manifest.Encode(object) })
-	return err
+	result.Manifests = make([]string, 0, len(d.objects))
+	for object := range d.each() {
+		id := anywhere(manifest.Identify(object))
+		text, err := manifest.EncodeLike(object, d.sources[id])
+		if err != nil {
+			return err
+		}
+		// Namesakes in other namespaces must not each make room for a large text.
+		delete(d.sources, id)
+		result.Manifests = append(result.Manifests, text)
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package preview_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,7 +35,7 @@ func run(t *testing.T, built output.Built, resources string, parameters ...strin
 	}
 	settings.Explain = len(settings.DetachFrom) > 0
 	built.Manifests = manifesttest.JSON(t, resources)
-	return preview.Run(built, settings, schema.Builtin())
+	return preview.Run(t.Context(), built, settings, schema.Builtin())
 }
 
 func wantManifests(t *testing.T, result preview.Result, err error, want string) {
@@ -141,6 +142,14 @@ func TestNothingLeavesTheOwnNamespace(t *testing.T) {
 	}
 	_, err := run(t, output.Built{Move: output.Move{AddedNamespace: true}}, own, "ownNamespace=true")
 	wantError(t, err, "the render has no resources")
+}
+
+func TestAPreviewEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := preview.Run(ctx, output.Built{}, preview.Settings{AllowEmpty: true}, schema.Builtin()); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestEveryStepsErrorIsMasked(t *testing.T) {

@@ -17,7 +17,7 @@ func (d *draft) capRequests() error {
 			d.caps[name] = most
 		}
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		d.applyTo(object, "maxRequests", func(object manifest.Object) Change {
 			capped := d.capCompute(object)
 			return when(d.capStorage(object) || capped, CappedRequests)
@@ -38,7 +38,7 @@ func (d *draft) capCompute(object manifest.Object) (capped bool) {
 	for _, container := range manifest.Containers(object) {
 		all = append(all, manifest.Maps(container, "resources")...)
 	}
-	for _, resources := range all {
+	for resources := range until(d, all) {
 		for _, name := range []string{"cpu", "memory"} {
 			asked := manifest.Request(resources, name)
 			if asked == nil || d.MaxRequests[name] == "" {
@@ -55,7 +55,7 @@ func (d *draft) capCompute(object manifest.Object) (capped bool) {
 
 func (d *draft) capStorage(object manifest.Object) (capped bool) {
 	const storage = "storage"
-	for _, claim := range manifest.Claims(object) {
+	for claim := range until(d, manifest.Claims(object)) {
 		// A copy needs the room of its source.
 		isCopy := claim["dataSource"] != nil || claim["dataSourceRef"] != nil
 		if requests := manifest.Map(claim, "resources", "requests"); !isCopy && d.exceeds(requests[storage], storage) {

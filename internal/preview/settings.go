@@ -46,7 +46,7 @@ type Settings struct {
 
 // Mode is what a local command asks for. No parameter sets it.
 type Mode struct {
-	// Explain asks for the Selection, the InvalidNames and a Cut for each address.
+	// Explain asks for the Selection, the InvalidNames and a Cut for each address, which Cost does not count.
 	Explain bool
 	// IsEarlier is true for a revision from before the pull request. It may lack a workload that only lists.
 	IsEarlier bool

@@ -267,3 +267,135 @@ func products() map[string]func(n int) input {
 		},
 	}
 }
+
+// growers are inputs that the parameters multiply, or that cost most for their size.
+func growers() map[string]func(n int) input {
+	repeated := func(n int, item string) string { return strings.TrimSuffix(strings.Repeat(item+",", n), ",") }
+	annotated := func(key, value string) string {
+		return fmt.Sprintf(`{"kind":"X","metadata":{"name":"x","annotations":{%q:%q}}}`, key, value)
+	}
+	longHost := func(_ *output.Built, s *preview.Settings) {
+		s.Hosts = map[string]string{"b": strings.Repeat("a.", 125) + "a"}
+	}
+	longNamespace := func(_ *output.Built, s *preview.Settings) { s.Namespace = strings.Repeat("n", 63) }
+	generated := func(kind, content string) string {
+		hash := manifest.Hash(manifest.HashInput(manifest.Object{"kind": kind, "data": map[string]any{"a": content}}))
+		encoded, _ := manifest.Encode(content)
+		return resource("v1", kind, "g-"+hash, `"data":{"a":`+encoded+`}`)
+	}
+	service := resource("v1", "Service", "w", `"spec":{}`)
+	return map[string]func(int) input{
+		"empty mappings": func(n int) input { return plain(custom(`[` + repeated(n, "{}") + `]`)) },
+		"small mappings": func(n int) input { return plain(custom(`[` + repeated(n, `{"":{"":1}}`) + `]`)) },
+		"numbers":        func(n int) input { return plain(custom(`[` + repeated(n, "0.5") + `]`)) },
+		"deep lists":     func(n int) input { return plain(custom(strings.Repeat("[", n) + strings.Repeat("]", n))) },
+		"tiny resources": func(n int) input { return plain(numbered(n, `{"kind":"#"}`)...).with(longNamespace) },
+		"labels":         func(n int) input { return plain(`{"metadata":{"labels":{` + items(n, `"a.#":"b.#"`) + `}}}`) },
+		"a long host":    func(n int) input { return plain(custom(`"` + repeated(8*n, "b") + `"`)).with(longHost) },
+		"a host, encoded": func(n int) input {
+			return plain(generated("Secret", manifest.EncodeData(repeated(8*n, "b")))).with(longHost)
+		},
+		"an escaped file": func(n int) input {
+			return plain(service, generated("ConfigMap", repeated(n, "shop.test <w.shop.svc>")))
+		},
+		"an encoded file": func(n int) input {
+			return plain(service, generated("Secret", manifest.EncodeData(repeated(n, "shop.test w.shop.svc"))))
+		},
+		"capitals":    func(n int) input { return plain(service, custom(`"shop.test `+repeated(8*n, "A.B")+`"`)) },
+		"assignments": func(n int) input { return plain(service, custom(`"`+repeated(n, "h=w.shop")+`"`)) },
+		"a long namespace": func(n int) input {
+			return plain(custom(`"` + repeated(n, "*.a.svc") + `"`)).detached("a").with(longNamespace)
+		},
+		"affinities": func(n int) input {
+			term := `{"podAffinityTerm":{"labelSelector":{"matchExpressions":[{"values":[` + items(n, `"#"`) + `]}]}}}`
+			pod := `{"spec":{"affinity":{"podAffinity":{"preferredDuringSchedulingIgnoredDuringExecution":[` + term + `]}}}}`
+			return plain(resource("batch/v1", "CronJob", "c", `"spec":{"jobTemplate":{"spec":{"template":`+pod+`}}}`))
+		},
+		"bare hosts": func(n int) input {
+			return plain(resource("gateway.networking.k8s.io/v1", "HTTPRoute", "r", `"spec":{"hostnames":[`+items(n, `"#"`)+`]}`)).hosts()
+		},
+		"unused hosts": func(n int) input {
+			hosts := items(n, `"#`+strings.Repeat("A", 30)+`"`)
+			return plain(resource("gateway.networking.k8s.io/v1", "HTTPRoute", "r", `"spec":{"hostnames":[`+hosts+`]}`)).with(func(_ *output.Built, s *preview.Settings) {
+				s.Hosts = map[string]string{}
+				for _, host := range numbered(10, strings.Repeat("b", 34)+"#") {
+					s.Hosts[host] = "a"
+				}
+			})
+		},
+		"listeners": func(n int) input {
+			gateway := resource("gateway.networking.k8s.io/v1", "Gateway", "g", `"spec":{"listeners":[`+repeated(n, `{"tls":{}}`)+`]}`)
+			return plain(gateway).shared(strings.Repeat("s", 253))
+		},
+		"limits": func(n int) input {
+			return plain(custom(`{"containers":[` + repeated(n, `{"resources":{"limits":{"cpu":9,"memory":9e9}}}`) + `]}`)).capped()
+		},
+		"a limit that is a text": func(n int) input {
+			inner := `{"containers":[{"resources":{"limits":{"cpu":"` + strings.Repeat("x", 50*n) + `"}}}]}`
+			return plain(resource("postgresql.cnpg.io/v1", "Cluster", "c", `"spec":{"resources":{"limits":{"cpu":`+inner+`}}}`)).capped()
+		},
+		"pull secrets": func(n int) input {
+			return plain(resource("v1", "Pod", "p", `"spec":{"imagePullSecrets":[`+items(n, `"#"`)+`]}`))
+		},
+		"hooks":     func(n int) input { return plain(annotated(manifest.HelmHook, repeated(n, "a"))) },
+		"DNS names": func(n int) input { return plain(annotated("external-dns.kubernetes.io/hostname", items(n, "A#"))) },
+		"mentions of a Job": func(n int) input {
+			waiter := custom(`{"containers":[{"args":["` + repeated(n, "job j") + `"]}]}`)
+			return plain(waiter, resource("batch/v1", "Job", "j", `"spec":{}`))
+		},
+		"accounts": func(n int) input {
+			prefix := strings.Repeat("p", 250)
+			binding := resource("v1", "B", "b", `"subjects":[`+repeated(n, `{"kind":"ServiceAccount","name":"a","namespace":"shop"}`)+`]`)
+			return plain(binding, resource("v1", "ServiceAccount", prefix+"a", `"x":1`)).moved().with(func(b *output.Built, _ *preview.Settings) { b.Move.Prefix = prefix })
+		},
+		"generated names": func(n int) input {
+			return plain(numbered(n, strings.Replace(generated("ConfigMap", "shop.test"), `"g-`, `"#`+strings.Repeat("g", 100)+"-", 1))...)
+		},
+		"secrets with many lines": func(n int) input {
+			return plain(numbered(10, resource("v1", "Pod", "#"+strings.Repeat("ab...", 200), `"x":1`))...).with(func(b *output.Built, _ *preview.Settings) {
+				b.Secrets = []string{strings.Join(numbered(n, "A:#"), "\n"), strings.Repeat("QUJD", 10*n)}
+			})
+		},
+		"selectors that match every pod": func(n int) input {
+			pods := numbered(n/8, `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p#","labels":{"app":"w"}}}`)
+			return plain(pods...).and(numbered(n/8, selecting("s#", "w"))...).sparse()
+		},
+		"pods' addresses": func(n int) input {
+			return plain(generated("Secret", manifest.EncodeData(repeated(8*n, "a-0.w")))).sparse().with(func(b *output.Built, s *preview.Settings) {
+				s.Baseline = strings.Repeat("b", 63)
+				b.Move.From, b.Move.OverlayPrefix = s.Baseline, strings.Repeat("p", 50)
+			})
+		},
+		"calls": func(n int) input {
+			return plain(selecting("x", "w"), workload("d", `{"args":["`+repeated(4*n, "w:1 x:1")+`"]}`)).sparse()
+		},
+		"bare words in a list": func(n int) input {
+			return plain(resource("v1", "ConfigMap", "c", `"data":{"a":"`+strings.Repeat(`- w\nw w\n`, 2*n)+`"}`)).sparse()
+		},
+		"counted pods' addresses": func(n int) input {
+			return plain(generated("Secret", manifest.EncodeData(repeated(8*n, "-$i.w:1 -{1}.w:1")))).sparse()
+		},
+		"selectors that match a part of every pod": func(n int) input {
+			pods := numbered(n/8, `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p#","labels":{"app":"w"}}}`)
+			routes := numbered(n/8, resource("networking.istio.io/v1", "VirtualService", "r#", `"spec":{"hosts":["s#"]}`))
+			return plain(pods...).and(routes...).and(numbered(n/8, resource("v1", "Service", "s#", `"spec":{"selector":{"app":"w","x":"y"}}`))...).sparse()
+		},
+		"keys of data": func(n int) input {
+			return plain(resource("v1", "ConfigMap", "c", `"data":{`+items(n, `"#":"w:1"`)+`}`)).sparse()
+		},
+		"hosts that become pods' addresses": func(n int) input {
+			return plain(custom(`"` + repeated(8*n, "b") + `"`)).sparse().with(func(_ *output.Built, s *preview.Settings) {
+				s.Hosts, s.Baseline = map[string]string{"b": "a-0.w"}, strings.Repeat("b", 63)
+			})
+		},
+		"pods' labels": func(n int) input {
+			return plain(`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","labels":{` + items(n, `"#":""`) + `}}}`).sparse()
+		},
+		"made Services": func(n int) input {
+			return plain(numbered(n, resource("postgresql.cnpg.io/v1", "Cluster", "c#", `"x":1`))...).sparse()
+		},
+		"a long filled file": func(n int) input {
+			return plain(route(items(n, `{"host":"#"}`))).filled([]string{items(n, "#"), repeated(8*n, "A")})
+		},
+	}
+}

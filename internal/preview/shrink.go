@@ -55,7 +55,7 @@ func (d *draft) oneReplica() rule {
 // workload by the name that it had before some base's prefix or suffix.
 func (d *draft) readReplicas() func(name string, count int) bool {
 	workloads := map[string]bool{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if len(d.Replicas) > 0 && kindOf(object).Replicas != "" {
 			workloads[d.built.Move.BaseName(manifest.Identify(object).Name)] = true
 		}
@@ -112,7 +112,7 @@ func promoteAtOnce(object manifest.Object) Change {
 // closeService returns the rule for Services. Some Ingress controllers reach their backends only through a node port.
 func (d *draft) closeService() rule {
 	behindIngress := map[string]bool{}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if manifest.Identify(object).Kind != "Ingress" {
 			continue
 		}

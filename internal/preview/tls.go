@@ -23,7 +23,7 @@ func (d *draft) shareCertificate() error {
 	}
 	note(d.routeHosts...)
 	readByPods := manifest.ReadByPods(d.objects)
-	for _, object := range d.objects {
+	for object := range d.each() {
 		note(manifest.OtherHosts(object)...)
 		for _, host := range manifest.Hosts(object) {
 			note(host.Name)
@@ -50,7 +50,7 @@ func (d *draft) useSharedSecret(object manifest.Object) Change {
 		spec["tls"] = []any{tlsForRules(spec)}
 	}
 	changed := stripMarks(object, manifest.OrderCertificate, manifest.CertificateDetail)
-	for _, tls := range manifest.Maps(object, kind.TLS) {
+	for tls := range until(d, manifest.Maps(object, kind.TLS)) {
 		if !endsTLS(tls) {
 			continue
 		}

@@ -27,13 +27,13 @@ func (d *draft) dropUnusedClaims() {
 			}
 		})
 	}
-	for _, cut := range d.cuts {
+	for cut := range until(d, d.cuts) {
 		if id := manifest.Identify(cut.Object); cut.Change.Drops {
 			dropped[[2]string{id.Kind, id.Name}] = true
 			noteClaims(cut.Object)
 		}
 	}
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if manifest.IsSuspended(object) {
 			noteClaims(object)
 		}
@@ -67,7 +67,7 @@ func (d *draft) unnamed(kind string, names map[string]bool) map[string]bool {
 		return nil
 	}
 	left := maps.Clone(names)
-	for _, object := range d.objects {
+	for object := range d.each() {
 		if manifest.IsSuspended(object) || manifest.Text(object, "kind") == kind {
 			continue
 		}

@@ -62,9 +62,9 @@ func (d *draft) validate() error {
 	}
 	mayBeUnfilled := slices.ContainsFunc(d.built.Manifests, func(text string) bool { return strings.Contains(text, "${") })
 	v := newValidator(d.built.Filled)
-	for _, object := range d.objects {
+	for object := range d.each() {
 		subject := manifest.Identify(object).String
-		for _, name := range manifest.Names(object) {
+		for name := range until(d, manifest.Names(object)) {
 			v.check(subject, name)
 		}
 		if mayBeUnfilled {
@@ -80,8 +80,8 @@ func (d *draft) noteInvalidNames(result *Result) error {
 		return nil
 	}
 	v := newValidator(nil)
-	for _, text := range d.built.Manifests {
-		object, err := manifest.Decode(text)
+	for text := range until(d, d.built.Manifests) {
+		object, err := manifest.DecodeWithoutData(text)
 		if err != nil {
 			return err
 		}

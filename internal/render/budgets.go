@@ -19,7 +19,7 @@ type budgets struct {
 	buildDisk *limit.Budget
 	// replies is held until Argo CD has read the reply.
 	replies *limit.Budget
-	// work is held while the server itself checks that values fit a cached build.
+	// work is held while the server itself fills a cached build and makes the preview.
 	work *limit.Budget
 	// asking is held while the server asks whether a cached build's remote content has changed.
 	asking *limit.Budget
@@ -36,8 +36,8 @@ func newBudgets(settings Settings) budgets {
 	if !settings.serves() {
 		return budgets{}
 	}
-	// The shares add up to less than the whole. The rest is for each request's allowances, for the one request that may
-	// go beyond each budget, and for the worker of small previews.
+	// The shares add up to less than the whole. The rest is for each request's allowances, and for the one request that
+	// may go beyond each budget.
 	memory, disk := settings.ServerMemory, settings.Limits.Disk
 	return budgets{
 		requests:  limit.NewBudget("one of the requests before it to end", mostRequests, 0),
@@ -48,7 +48,7 @@ func newBudgets(settings Settings) budgets {
 		},
 		buildDisk: limit.NewBudget("disk space for its checkout (--max-disk)", disk/8, disk/8/limit.Size(settings.Workers)),
 		replies:   limit.NewBudget("memory for its manifests", memory*3/8, replyAllowance),
-		work:      limit.NewBudget("the server to check its values", memory/32, 0),
+		work:      limit.NewBudget("the server to fill its values in", memory/8, 0),
 		asking:    limit.NewBudget("other renders to check their remote content", memory/16, 0),
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/store"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
@@ -47,8 +48,7 @@ type Engine struct {
 	budgets  budgets
 	pool     *worker.Pool
 	cache    *cache.Cache
-	// quickPool makes the previews of small cached builds. A local command has none.
-	quickPool *worker.Pool
+	schemas  *schema.Table
 	// rest gives memory back once no render has ended for restTime.
 	rest *time.Timer
 }
@@ -63,21 +63,17 @@ func New(settings Settings) (*Engine, error) {
 	settings.Build.RecipeScript = err == nil
 	transport := remote.Transport{Environ: settings.Environ}
 	pool := worker.NewPool(scratch, settings.Workers, settings.serves())
-	var quickPool *worker.Pool
-	if settings.serves() {
-		quickPool = worker.NewPool(scratch, 1, false)
-	}
 	budgets := newBudgets(settings)
 	kept := store.New(scratch.Path, store.Room{Disk: settings.Limits.Disk / 16, Memory: settings.CacheSize, Lender: budgets.buildDisk})
 	return &Engine{
-		settings:  settings,
-		shared:    external.Shared{Settings: settings.Settings, Scratch: scratch.Path, Disk: budgets.buildDisk, Transport: transport, Store: kept, FetchesOnce: !settings.serves(), TrySandbox: settings.SandboxTrial(scratch.Path)},
-		scratch:   scratch,
-		budgets:   budgets,
-		pool:      pool,
-		quickPool: quickPool,
-		rest:      time.AfterFunc(restTime, func() { pool.Shrink(); debug.FreeOSMemory() }),
-		cache:     cache.NewCache(settings.CacheSize),
+		settings: settings,
+		shared:   external.Shared{Settings: settings.Settings, Scratch: scratch.Path, Disk: budgets.buildDisk, Transport: transport, Store: kept, FetchesOnce: !settings.serves(), TrySandbox: settings.SandboxTrial(scratch.Path)},
+		scratch:  scratch,
+		budgets:  budgets,
+		pool:     pool,
+		schemas:  schema.Builtin(),
+		rest:     time.AfterFunc(restTime, func() { pool.Shrink(); debug.FreeOSMemory() }),
+		cache:    cache.NewCache(settings.CacheSize),
 	}, nil
 }
 
@@ -85,11 +81,7 @@ func New(settings Settings) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.rest.Stop()
 	e.shared.Store.Close()
-	var err error
-	if e.quickPool != nil {
-		err = e.quickPool.Close()
-	}
-	return errors.Join(err, e.pool.Close(), e.scratch.Close())
+	return errors.Join(e.pool.Close(), e.scratch.Close())
 }
 
 // Limits returns the bounds on a render.
@@ -126,11 +118,7 @@ type Status struct {
 
 // Status returns the engine's load.
 func (e *Engine) Status() Status {
-	waiting := e.pool.Waiting()
-	if e.quickPool != nil {
-		waiting += e.quickPool.Waiting()
-	}
-	return Status{waiting, int64(e.budgets.waiting()), e.pool.Restarts(), int64(e.cache.Size()), int64(e.shared.Store.Size())}
+	return Status{e.pool.Waiting(), int64(e.budgets.waiting()), e.pool.Restarts(), int64(e.cache.Size()), int64(e.shared.Store.Size())}
 }
 
 // Stages holds the time that each step of a render took.

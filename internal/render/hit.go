@@ -1,5 +1,9 @@
 package render
 
+// A hit is finished in the server where that is sure to be quick and small, so that it waits for no worker.
+// Nothing can end the server's own work from outside, so any other hit goes to a worker.
+// To send them all there would save preview.Cost, and put a closed preview past 1.25 of the limit in make bench.
+
 import (
 	"context"
 	"errors"
@@ -14,22 +18,18 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
-// The server itself only reads the parameters and checks that the values fit a cached build, within these bounds.
+// What the server does itself.
 const (
 	largestParameters = 64 * limit.KiB
 	parametersEffort  = 256 * limit.KiB
 	valuesEffort      = 2 * limit.MiB
+	largestBuild      = 2 * limit.MiB
+	mostGrowth        = 512 * limit.KiB
+	mostPreviewCost   = 32 * limit.MiB
 )
 
-// A server keeps one more worker for the previews of small cached builds, so that those wait for no build.
-// A preview that passes one of these bounds there starts again in an ordinary worker.
-const (
-	largestQuickBuild = 2 * limit.MiB
-	quickMemory       = 96 * limit.MiB
-	quickTime         = 2 * time.Second
-)
-
-var errNotQuick = errors.New("too much for the worker of small previews")
+// errForWorker says that a hit is more than the server does itself.
+var errForWorker = errors.New("too much for the server")
 
 func (r *rendering) scope(effort limit.Size) placeholder.Scope {
 	scope := fill.NewScope(r.job.Application.Variables, r.job.Limits)
@@ -56,14 +56,13 @@ func (r *rendering) readSettings() error {
 
 // use finishes the render from a cached build of that size, or returns a *cache.Refusal.
 func (r *rendering) use(ctx context.Context, build *cache.Build, size limit.Size) error {
-	task := worker.Task{Job: r.job, Cached: build, Settings: r.preview, Mode: r.mode}
 	err := r.checkValues(ctx, build)
 	if err == nil {
-		err = r.finishQuickly(ctx, task, size)
+		err = r.finishHere(ctx, build, size)
 	}
-	if refusal, refused := errors.AsType[*cache.Refusal](err); errors.Is(err, errNotQuick) || refused && refusal.Reason == cache.TooLarge {
+	if refusal, refused := errors.AsType[*cache.Refusal](err); errors.Is(err, errForWorker) || refused && refusal.Reason == cache.TooLarge {
 		r.reply.Release()
-		err = r.finishInWorker(ctx, task)
+		err = r.finishInWorker(ctx, build)
 	}
 	if _, refused := errors.AsType[*cache.Refusal](err); refused {
 		r.reply.Release()
@@ -83,44 +82,56 @@ func (r *rendering) checkValues(ctx context.Context, build *cache.Build) error {
 	return build.Fits(r.scope(valuesEffort))
 }
 
-func (r *rendering) finishQuickly(ctx context.Context, task worker.Task, size limit.Size) (err error) {
-	if r.quickPool == nil || size > largestQuickBuild {
-		return errNotQuick
+func (r *rendering) finishHere(ctx context.Context, build *cache.Build, size limit.Size) error {
+	if size > largestBuild {
+		return errForWorker
 	}
-	w := r.quickPool.TryAcquire()
-	if w == nil && !r.workerRefused && (r.spare != nil || r.takeSpare()) {
-		// An ordinary worker is free, so there is no need to wait.
-		return errNotQuick
+	if err := r.reply.Grow(ctx, 2*size); err != nil {
+		return err
 	}
-	if w == nil {
-		if w, err = r.waitFor(ctx, r.quickPool); err != nil {
-			return err
-		}
+	work := r.budgets.work.Claim()
+	defer work.Release()
+	if err := work.Grow(ctx, valuesEffort+2*(size+mostGrowth)); err != nil {
+		return err
 	}
-	defer r.quickPool.Release(w)
-	ctx, cancel := context.WithTimeoutCause(ctx, quickTime, errNotQuick)
-	defer cancel()
-	shared := r.shared
-	shared.Limits.Memory = min(shared.Limits.Memory, quickMemory)
-	shared.Limits.ReplySize = min(shared.Limits.ReplySize, 2*largestQuickBuild)
-	task.Job.Limits = shared.Limits
-	// With no workspace, the session holds nothing that would have to be closed. The reply is claimed afterwards,
-	// and without waiting, since to wait for memory here would hold up all other small previews.
-	host := worker.Host{Tree: r.tree, Session: shared.NewSession(r.tree, nil, ""), Reply: (*limit.Budget)(nil).Claim()}
-	_, err = r.performIn(ctx, w, task, host, &r.result.Stages.Preview)
-	_, isOverLimit := errors.AsType[*limit.Error](err)
-	if isOverLimit || errors.Is(err, worker.ErrCrashed) || err == nil && !r.reply.TryResize(limit.ReplyMemory(r.result.Manifests)) {
-		r.result.Manifests = nil
-		return errNotQuick
+	start := time.Now()
+	defer func() { r.result.Stages.Preview += time.Since(start) }()
+	built, err := build.Fill(r.scope(valuesEffort), min(r.job.Limits.ReplySize, size+mostGrowth))
+	if err != nil {
+		return err
 	}
-	return err
+	cost := preview.Cost(built, r.preview)
+	if cost > mostPreviewCost {
+		return errForWorker
+	}
+	work.Release()
+	if err := work.Grow(ctx, cost); err != nil {
+		return err
+	}
+	finished, err := preview.Run(ctx, built, r.preview, r.schemas)
+	if err != nil {
+		return err
+	}
+	if err := r.job.Limits.CheckReply(finished.Manifests); err != nil {
+		return err
+	}
+	// To wait here would hold up the hits that wait for work.
+	if !r.reply.TryResize(limit.ReplyMemory(finished.Manifests)) {
+		return errForWorker
+	}
+	r.result.Manifests = finished.Manifests
+	if r.mode.Explain {
+		r.result.Result = finished
+	}
+	return nil
 }
 
 // finishInWorker tries one build at most. Trying each of many could take longer than to build afresh.
-func (r *rendering) finishInWorker(ctx context.Context, task worker.Task) error {
+func (r *rendering) finishInWorker(ctx context.Context, build *cache.Build) error {
 	if r.workerRefused {
 		return &cache.Refusal{Reason: cache.TooLarge}
 	}
+	task := worker.Task{Job: r.job, Cached: build, Settings: r.preview, Mode: r.mode}
 	_, err := r.perform(ctx, task, worker.Host{Tree: r.tree}, &r.result.Stages.Preview)
 	_, r.workerRefused = errors.AsType[*cache.Refusal](err)
 	return err

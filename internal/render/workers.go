@@ -11,22 +11,17 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
-// perform has an ordinary worker do a task.
+// perform has a worker do a task, and takes the outcome as the render's result. It adds the time to stage.
 func (r *rendering) perform(ctx context.Context, task worker.Task, host worker.Host, stage *time.Duration) (outcome worker.Outcome, err error) {
 	err = r.withWorker(ctx, func(w *worker.Worker, session *external.Session) (err error) {
+		start := time.Now()
 		host.Session, host.Reply = session, r.reply
-		outcome, err = r.performIn(ctx, w, task, host, stage)
+		outcome, err = w.Perform(ctx, task, host)
+		*stage += time.Since(start)
+		r.result.RanProgram = outcome.RanProgram
 		return err
 	})
-	return outcome, err
-}
-
-// performIn takes the task's outcome as the render's result, and adds the time to stage.
-func (r *rendering) performIn(ctx context.Context, w *worker.Worker, task worker.Task, host worker.Host, stage *time.Duration) (worker.Outcome, error) {
-	start := time.Now()
-	outcome, err := w.Perform(ctx, task, host)
-	*stage += time.Since(start)
-	r.result.RanProgram, r.result.Uses = outcome.RanProgram, outcome.Uses
+	r.result.Uses = outcome.Uses
 	if err == nil {
 		r.result.Result = outcome.Preview
 	}
@@ -49,15 +44,11 @@ func (r *rendering) acquire(ctx context.Context) (*worker.Worker, error) {
 		r.spare = nil
 		return w, nil
 	}
-	return r.waitFor(ctx, r.pool)
-}
-
-func (r *rendering) waitFor(ctx context.Context, pool *worker.Pool) (*worker.Worker, error) {
 	start := time.Now()
 	// The previews of one ApplicationSet share a repository and a path.
-	w, err := pool.Acquire(ctx, r.env[application.VarRepoURL]+" "+r.job.Path)
+	w, err := r.pool.Acquire(ctx, r.env[application.VarRepoURL]+" "+r.job.Path)
 	r.result.Stages.Queue += time.Since(start)
-	if errors.Is(err, ErrTimeout) && pool == r.pool {
+	if errors.Is(err, ErrTimeout) {
 		return nil, fmt.Errorf("waiting for one of the %d --workers: %w", r.settings.Workers, err)
 	}
 	return w, err

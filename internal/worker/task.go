@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"context"
+
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
@@ -64,7 +66,7 @@ func (t Task) perform(builder *build.Builder) (outcome Outcome, err error) {
 	if err != nil {
 		return outcome, err
 	}
-	finished, err := preview.Run(built, settings, builder.Schemas())
+	finished, err := preview.Run(context.Background(), built, settings, builder.Schemas())
 	if err != nil {
 		return outcome, err
 	}

@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -248,7 +249,7 @@ func (r renderer) renderInto(rendered *workspace.Preview, from appset.Source) er
 		return err
 	}
 	settings.Explain = true
-	result, err := preview.Run(built, settings, r.schemas)
+	result, err := preview.Run(context.Background(), built, settings, r.schemas)
 	if err != nil {
 		return err
 	}

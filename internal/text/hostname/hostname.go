@@ -2,6 +2,7 @@
 package hostname
 
 import (
+	"context"
 	"maps"
 	"regexp"
 	"slices"
@@ -26,7 +27,7 @@ func NewReplacer(hosts map[string]string) *Replacer { return &Replacer{hosts, ma
 
 // Replace leaves longer names, e-mail addresses and image references alone.
 func (r *Replacer) Replace(text string) string {
-	return ReplaceEach(text, r.NewName)
+	return ReplaceEach(context.Background(), text, r.NewName)
 }
 
 // NewName returns what Replace puts in the place of one name.
@@ -89,10 +90,13 @@ func (r *Replacer) Unused() []string {
 // Used lists the old names that Replace has met.
 func (r *Replacer) Used() []string { return slices.Sorted(maps.Keys(r.used)) }
 
-// Mentioned returns those of the hosts, in lower case, that text holds as whole names.
-func Mentioned(text string, hosts map[string]bool) map[string]bool {
+// Mentioned returns those of the hosts, in lower case, that text holds as whole names. It stops when ctx ends.
+func Mentioned(ctx context.Context, text string, hosts map[string]bool) map[string]bool {
 	var mentioned map[string]bool
 	for found := range Names(text) {
+		if ctx.Err() != nil {
+			break
+		}
 		name := strings.ToLower(found.Name)
 		if !hosts[name] || mentioned[name] || !found.IsHost() {
 			continue

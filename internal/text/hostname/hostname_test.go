@@ -23,7 +23,7 @@ func TestOnlyWholeHostNamesAreReplaced(t *testing.T) {
 
 func TestMentioned(t *testing.T) {
 	hosts := map[string]bool{"a.test": true, "b.test": true, "c.test": true, "d.test": true}
-	got := hostname.Mentioned("https://A.test/ me@b.test x.c.test d.test/shop:1.0 e.test", hosts)
+	got := hostname.Mentioned(t.Context(), "https://A.test/ me@b.test x.c.test d.test/shop:1.0 e.test", hosts)
 	if len(got) != 1 || !got["a.test"] {
 		t.Errorf("got %v", got)
 	}

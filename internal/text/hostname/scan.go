@@ -1,6 +1,7 @@
 package hostname
 
 import (
+	"context"
 	"iter"
 	"strings"
 )
@@ -41,16 +42,19 @@ func Names(text string) iter.Seq[Match] {
 	}
 }
 
-// ReplaceEach returns text with each run of labels replaced by what change gives for it.
-func ReplaceEach(text string, change func(Match) string) string {
-	return ReplaceEachWithRest(text, func(found Match) (string, int) { return change(found), 0 })
+// ReplaceEach returns text with each run of labels replaced by what change gives for it. It stops when ctx ends.
+func ReplaceEach(ctx context.Context, text string, change func(Match) string) string {
+	return ReplaceEachWithRest(ctx, text, func(found Match) (string, int) { return change(found), 0 })
 }
 
 // ReplaceEachWithRest is ReplaceEach for a change that also replaces that many bytes of After.
-func ReplaceEachWithRest(text string, change func(Match) (replacement string, rest int)) string {
+func ReplaceEachWithRest(ctx context.Context, text string, change func(Match) (replacement string, rest int)) string {
 	var result strings.Builder
 	last := 0
 	for found := range Names(text) {
+		if ctx.Err() != nil {
+			return text
+		}
 		if found.Start < last {
 			continue
 		}

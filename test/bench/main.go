@@ -1,8 +1,9 @@
 // Command bench measures kustomize-preview beside Argo CD's own kustomize, the envsubst recipe and the limit for any
 // plugin, and prints Markdown tables. Its arguments pick parts: repo-server, socket, commands, burst, large and scale.
 //
-// Each service is a base with five resources, which the overlay patches twice. Each of 12 pull requests changes a source
-// file of 4 kB. Contenders take turns, and the benchmark stops if two that should agree give different manifests.
+// Each service is a base with five resources, which the overlay patches twice. The workload small has 2 services, shop 30
+// and large 200, and the monorepo is shop beside 10,000 files. Each of 12 pull requests changes a source file of 4 kB.
+// Contenders take turns, and the benchmark stops if two that should agree give different manifests.
 //
 //   - repo-server: each request checks out another commit, with Argo CD's own cache off and .git/* excluded. Ours and the
 //     limit have 60 samples each, and the others 12. On the two slowest workloads they have 20 and 4.

@@ -7,7 +7,7 @@ TARGET ?= default
 IMAGE_FLAGS ?= --load
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kustomize-preview/tools
-MODULES := . test hack/schemagen
+MODULES := . test test/client hack/schemagen examples/shop/app
 GO_BUILD = go build -trimpath -tags kustomize_disable_go_plugin_support -ldflags '-s -w -X main.version=$(VERSION)'
 
 export TOOLS
@@ -64,7 +64,9 @@ e2e: build
 
 pods-test: build
 	hack/tools.sh argocd-v3 redis-server etcd kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet kube-router kustomize
-	hack/tools.sh containerd runc catatonit cni iptables ipset conntrack ip busybox coredns traefik postgres-server
+	hack/tools.sh containerd runc catatonit cni iptables ipset conntrack ip busybox coredns traefik
+	hack/tools.sh postgres-server mysql-server mongodb-server mongodb-shell rabbitmq-erlang weed mailpit nginx-server nss-wrapper
+	go -C test/client mod download && go -C examples/shop/app mod download
 	cd test && go test -count=1 -timeout 30m -run '^TestPods' -v ./e2e
 
 image-test:

@@ -7,6 +7,8 @@ repoServer:
   - name: kustomize-preview
     image: kustomize-preview:latest
     command: [kustomize-preview, serve]
+    env:
+    - {name: KUSTOMIZE_PREVIEW_SECRET_KEY_FILE, value: /app/kustomize-preview/key}
     # No runAsUser: the socket needs the repo-server's uid. That is 999 in both images, or the pod's, as on OpenShift.
     securityContext:
       runAsNonRoot: true
@@ -39,7 +41,11 @@ repoServer:
     - {name: plugins, mountPath: /home/argocd/cmp-server/plugins}
     - {name: tls-certs, mountPath: /app/config/tls, readOnly: true}
     - {name: kustomize-preview-tmp, mountPath: /tmp}
+    - {name: kustomize-preview-key, mountPath: /app/kustomize-preview, readOnly: true}
   volumes:
   # Never the repo-server's own tmp, which holds every checkout. The size is above --max-disk.
   - name: kustomize-preview-tmp
     emptyDir: {sizeLimit: 10Gi}
+  # Previews' passwords are derived from it. Those that have none need no such Secret.
+  - name: kustomize-preview-key
+    secret: {secretName: kustomize-preview-key, optional: true}

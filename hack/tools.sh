@@ -66,6 +66,14 @@ for tool in "$@"; do
   coredns) from_conda "$tool" coredns=1.8.4 ;;
   kube-router) GOBIN=$TOOLS/bin go -C / install github.com/cloudnativelabs/kube-router/v2/cmd/kube-router@v2.1.0 ;;
   postgres-server) program=postgres from_conda "$tool" postgresql=18.6 ;;
+  mysql-server) program=mysqld from_conda "$tool" mysql-server=8.4 ;;
+  mongodb-server) program=mongod from_conda "$tool" mongodb=8.0.23 ;;
+  # conda-forge has no mongosh. This is the last of its releases that has the older shell.
+  mongodb-shell) program=mongo from_conda "$tool" mongodb=4.2.15 ;;
+  nginx-server) program=nginx from_conda "$tool" nginx=1.31.1 ;;
+  rabbitmq-erlang) program=erl from_conda "$tool" rabbitmq-server=4.2.5 ;;
+  weed) from_conda "$tool" seaweedfs=4.18 ;;
+  mailpit) from_conda "$tool" mailpit=1.30.1 ;;
   traefik) from_conda "$tool" traefik=3.7.1 ;;
   etcd) from_conda "$tool" etcd=3.4.16 ;;
   golangci-lint) from_conda "$tool" golangci-lint=2.12.2 ;;
@@ -85,10 +93,8 @@ for tool in "$@"; do
   cni) [[ -x /usr/lib/cni/ptp ]] || from_debian containernetworking-plugins ;;
   ip) command -v ip >/dev/null || from_debian iproute2 ;;
   envsubst) command -v envsubst >/dev/null || from_debian gettext-base ;;
-  sshd)
-    [[ -x /usr/sbin/sshd ]] || from_debian openssh-server
-    compgen -G '/usr/lib/*/libnss_wrapper.so*' >/dev/null || from_debian libnss-wrapper
-    ;;
+  sshd) [[ -x /usr/sbin/sshd ]] || from_debian openssh-server ;;&
+  sshd | nss-wrapper) compgen -G '/usr/lib/*/libnss_wrapper.so*' >/dev/null || from_debian libnss-wrapper ;;
   python3-yaml) /usr/bin/python3 -c 'import yaml' 2>/dev/null || from_debian python3-yaml ;;
   *) fail "there is no recipe for $tool" ;;
   esac

@@ -31,6 +31,36 @@ spec:
       tooltip: "Lists what a detached preview may reach outside its namespace, each as HOST[:PORT], namespace/NAME or CIDR[:PORT]."
       itemType: string
       collectionType: array
+    - name: services
+      title: Services
+      tooltip: "Gives the preview servers of its own, as YAML: postgres, mysql, mongodb, redis, rabbitmq, s3 or smtp. It needs ownNamespace."
+      itemType: string
+      collectionType: string
+    - name: set
+      title: Set
+      tooltip: "Sets variables, and keys of Secrets and ConfigMaps. A value may have ${services.NAME.FIELD} and ${random.NAME}. It needs ownNamespace."
+      itemType: string
+      collectionType: map
+    - name: generateMissing
+      title: Generate missing
+      tooltip: "Makes each Secret, key and ServiceAccount that a pod requires and nothing provides. It needs ownNamespace."
+      itemType: boolean
+      collectionType: string
+    - name: provided
+      title: Provided
+      tooltip: "Lists what the cluster puts into each preview, as Kind/name globs. It is neither generated nor missing. It needs ownNamespace."
+      itemType: string
+      collectionType: array
+    - name: setup
+      title: Setup
+      tooltip: "Runs steps in order once the services answer, as YAML: a Job of the render, or a command in a workload's image. It needs ownNamespace."
+      itemType: string
+      collectionType: string
+    - name: parametersFile
+      title: Parameters file
+      tooltip: "Reads more parameters from a YAML file in the repository. The Application's own win, and maps merge by key."
+      itemType: string
+      collectionType: string
     - name: shrink
       title: Shrink
       tooltip: "Runs one replica of each Deployment, with no autoscalers, disruption budgets or load balancers."
@@ -61,6 +91,16 @@ spec:
       tooltip: "Lists resources, as Kind/name globs, that are exempt from the parameters detachFrom, shrink and only."
       itemType: string
       collectionType: array
+    - name: imageMirror
+      title: Image mirror
+      tooltip: "Takes the place of docker.io in the images that services and setup bring."
+      itemType: string
+      collectionType: string
+    - name: helperImage
+      title: Helper image
+      tooltip: "An image with a static BusyBox, in which pods wait for services and setup."
+      itemType: string
+      collectionType: string
     - name: variables
       title: Variables
       tooltip: "Sets variables as plugin.env does, but literally: Argo CD leaves a $ in these alone."

@@ -4,10 +4,8 @@ metadata:
   name: shop-previews
   namespace: argocd
   annotations:
-    # A replicator puts the two Secrets into each preview's namespace, and a preview has no CDN.
+    # A preview has no CDN.
     kustomize-preview/accept: |
-      missing-reference Secret/payments
-      missing-reference Secret/preview-wildcard
       dropped-hook Job/purge-cdn
 spec:
   goTemplate: true
@@ -18,6 +16,7 @@ spec:
         owner: acme
         repo: shop
         tokenRef: {secretName: github-token, key: token}
+        labels: [preview]
       requeueAfterSeconds: 180
   template:
     metadata:
@@ -28,7 +27,7 @@ spec:
         server: https://kubernetes.default.svc
         namespace: "shop-pr-{{.number}}"
       syncPolicy:
-        automated: {prune: true}
+        automated: {prune: true, selfHeal: true}
       source:
         repoURL: https://git.example.com/acme/shop.git
         targetRevision: "{{.head_sha}}"
@@ -43,6 +42,11 @@ spec:
             string: "true"
           - name: detachFrom
             array: [shop]
+          - name: parametersFile
+            string: ../preview.yaml
+          # A replicator puts it into each preview's namespace.
+          - name: provided
+            array: [Secret/preview-wildcard]
           - name: shrink
             string: "true"
           - name: maxRequests
@@ -54,7 +58,6 @@ spec:
           - name: hosts
             map:
               shop.example.com: pr-${PR_NUMBER}.preview.example.com
-              db.databases.svc: db.preview-databases.svc
           - name: images
             array:
             - registry.example.com/acme/shop:${ARGOCD_APP_REVISION:0:7}

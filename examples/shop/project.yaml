@@ -16,10 +16,14 @@ spec:
   namespaceResourceWhitelist:
   - {group: "", kind: ConfigMap}
   - {group: "", kind: LimitRange}
+  - {group: "", kind: PersistentVolumeClaim}
   - {group: "", kind: ResourceQuota}
   - {group: "", kind: Secret}
   - {group: "", kind: Service}
+  - {group: "", kind: ServiceAccount}
   - {group: apps, kind: Deployment}
+  - {group: apps, kind: StatefulSet}
   - {group: batch, kind: CronJob}
+  - {group: batch, kind: Job}
   - {group: networking.k8s.io, kind: Ingress}
   - {group: networking.k8s.io, kind: NetworkPolicy}

@@ -67,9 +67,11 @@ func generate(root string) (map[string]string, error) {
 	if err != nil || !marked {
 		return nil, fmt.Errorf("%s must have the marks around its table: %w", docsPage, err)
 	}
+	schemaText, err := parametersSchema()
 	return map[string]string{
+		"plugin/parameters.schema.json":           schemaText,
 		"plugin/plugin.yaml":                      pluginHead + announcement.String(),
 		"deploy/components/discovery/plugin.yaml": pluginHead + discovery + announcement.String(),
 		docsPage: before + tableStart + "\n" + table.String() + "\n" + tableEnd + after,
-	}, nil
+	}, err
 }

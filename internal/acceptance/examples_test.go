@@ -10,10 +10,8 @@ func TestExamplesRender(t *testing.T) {
 	t.Parallel()
 	checkout := command{dir: examples(t), env: []string{"ARGOCD_ENV_PR_NUMBER=42", "ARGOCD_ENV_QUEUES=mail,Big Jobs", `ARGOCD_ENV_TITLE=fix: "cart"`}}
 	for dir, want := range map[string][]string{
-		"shop/preview":      {"host: pr-42.preview.example.com", "Host $host;", `pull-request: "42"`, "kind: Secret"},
-		"database/operator": {"instances: 1\n", "database: shop_pr_42", "name: shop-app"},
-		"database/hooks":    {"hook: PreSync", "hook: PostDelete", "name: drop-database-42", `createdb "$DATABASE"`, "value: shop_pr_42"},
-		"template":          {"name: worker-mail", "name: worker-big-jobs", `example.com/title: 'fix: "cart"'`},
+		"shop/preview": {"host: pr-42.preview.example.com", "Host $host;", `pull-request: "42"`, "kind: Secret"},
+		"template":     {"name: worker-mail", "name: worker-big-jobs", `example.com/title: 'fix: "cart"'`},
 	} {
 		wantAll(t, checkout.render(t, "examples/"+dir).succeeded(t), want...)
 	}
@@ -37,7 +35,7 @@ func TestCheckFindsNothingInTheExamples(t *testing.T) {
 func TestCheckFindsNoErrorInWhatInitPrints(t *testing.T) {
 	t.Parallel()
 	checkout := command{dir: examples(t)}
-	for _, dir := range []string{"shop/base", "shop/production", "shop/preview", "database/operator", "database/hooks", "template", "ingress/json-patch", "ingress/replacements"} {
+	for _, dir := range []string{"shop/base", "shop/production", "shop/preview", "template", "ingress/json-patch", "ingress/replacements"} {
 		printed := checkout.run(t, program, "init", "examples/"+dir, "--provider=github")
 		if printed.status != 0 {
 			t.Fatalf("%s: %s", dir, printed.stderr)

@@ -83,7 +83,7 @@ func TestSoak(t *testing.T) {
 	var good []upload
 	for number := range pulls {
 		value := fmt.Sprint("ARGOCD_ENV_PR=", number)
-		for _, shop.path = range []string{"shop/preview", "database/operator", "ingress/replacements", "template"} {
+		for _, shop.path = range []string{"shop/preview", "ingress/replacements", "template"} {
 			good = append(good, shop.with(fmt.Sprint("ARGOCD_ENV_PR_NUMBER=", number)))
 		}
 		good = append(good, customSchema(true).upload(t, value), customSchema(false).upload(t, value),

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 )
 
 // The names that Argo CD gives a plugin.
@@ -85,6 +86,9 @@ type Application struct {
 	Parameters Parameters
 	// KubeVersion and APIVersions are the cluster's, as Argo CD sends them.
 	KubeVersion, APIVersions string
+	Origins                  Origins
+	// Random gives its passwords.
+	Random random.Source
 }
 
 // New reads a request from the environment that Argo CD gives a plugin.
@@ -93,9 +97,18 @@ func New(env Env) (Application, error) {
 	if err != nil {
 		return Application{}, err
 	}
-	variables := env.Only(placeholder.EnvPrefix, placeholder.AppPrefix)
-	for name, value := range parameters.Variables {
-		variables[placeholder.EnvPrefix+strings.TrimPrefix(name, placeholder.EnvPrefix)] = value
+	app := Application{Variables: env.Only(placeholder.EnvPrefix, placeholder.AppPrefix), Parameters: parameters, KubeVersion: env[VarKubeVersion], APIVersions: env[VarKubeAPIs]}
+	app.addVariables()
+	return app, nil
+}
+
+func (a *Application) addVariables() {
+	for name, value := range a.Parameters.Variables {
+		a.Variables[placeholder.EnvPrefix+strings.TrimPrefix(name, placeholder.EnvPrefix)] = value
 	}
-	return Application{variables, parameters, env[VarKubeVersion], env[VarKubeAPIs]}, nil
+}
+
+// HasAPI reports whether the cluster serves an API version, such as apps/v1.
+func (a *Application) HasAPI(version string) bool {
+	return strings.Contains(","+a.APIVersions+",", ","+version+",")
 }

@@ -85,6 +85,10 @@ func (d Definition) store(entry Entry) {
 		*field = entry.text()
 	case *Switch:
 		*field = Switch(entry.text())
+	case *YAML:
+		*field = YAML(entry.text())
+	case *Commas:
+		*field = Commas(entry.text())
 	case *[]string:
 		*field = entry.Array
 	case *map[string]string:
@@ -108,15 +112,27 @@ func find(definitions []Definition, name string) (Definition, error) {
 
 // Form shows the parameter as an Application writes it.
 func (d Definition) Form() string {
-	value := strconv.Quote(d.Example)
+	return fmt.Sprintf("{name: %s, %s: %s}", d.Name, d.Shape(), d.exampleValue())
+}
+
+// FileForm shows it as a parameters file does.
+func (d Definition) FileForm() string {
+	if d.FileShape() == ShapeYAML || d.ItemType() == "boolean" {
+		return d.Name + ": " + d.Example
+	}
+	return d.Name + ": " + d.exampleValue()
+}
+
+func (d Definition) exampleValue() string {
+	key, item, _ := strings.Cut(d.Example, "=")
 	switch d.Shape() {
 	case ShapeArray:
-		value = "[" + value + "]"
+		return fmt.Sprintf("[%q]", d.Example)
 	case ShapeMap:
-		key, item, _ := strings.Cut(d.Example, "=")
-		value = fmt.Sprintf("{%s: %q}", key, item)
+		return fmt.Sprintf("{%s: %q}", key, item)
+	default:
+		return strconv.Quote(d.Example)
 	}
-	return fmt.Sprintf("{name: %s, %s: %s}", d.Name, d.Shape(), value)
 }
 
 // Invalid returns the error for a parameter's wrong value, with the right form.
@@ -125,14 +141,21 @@ func Invalid(name, problem string) error {
 	if err != nil {
 		return err
 	}
-	return &InvalidError{Name: name, Problem: problem, form: definition.Form()}
+	return &InvalidError{Name: name, Problem: problem, place: "parameter " + name, form: definition.Form(), fileForm: definition.FileForm()}
 }
 
 // InvalidError is a parameter's wrong value.
-type InvalidError struct{ Name, Problem, form string }
+type InvalidError struct{ Name, Problem, place, form, fileForm string }
 
 func (e *InvalidError) Error() string {
-	return fmt.Sprintf("parameter %s: %s; for example %s", e.Name, e.Problem, e.form)
+	return fmt.Sprintf("%s: %s; for example %s", e.place, e.Problem, e.form)
+}
+
+// locate has the error name the line, if a parameters file gave the value.
+func (e *InvalidError) locate(origins Origins, parts ...string) {
+	if origins.line(e.Name, parts...) > 0 {
+		e.place, e.form = origins.Of(e.Name, parts...), e.fileForm
+	}
 }
 
 // AddParameters returns ARGOCD_APP_PARAMETERS with command-line arguments added: NAME=VALUE for a string,

@@ -1,18 +1,29 @@
 package application
 
+import "slices"
+
 // Parameters are an Application's plugin.parameters. Their text may still hold placeholders.
 type Parameters struct {
-	NamePrefix, NameSuffix, Namespace, Patches, KubeVersion string
-	Images, Components, APIVersions                         []string
-	Replicas, CommonLabels, CommonAnnotations               map[string]string
-	Variables, Hosts, MaxRequests                           map[string]string
-	DetachFrom, Allow, Keep                                 []string
-	TLSSecret, Only, Baseline                               string
+	NamePrefix, NameSuffix, Namespace, KubeVersion string
+	Patches                                        YAML
+	Images, Components, APIVersions                []string
+	Replicas, CommonLabels, CommonAnnotations      map[string]string
+	Variables, Hosts, MaxRequests                  map[string]string
+	DetachFrom, Allow, Keep                        []string
+	TLSSecret, Baseline                            string
+	Only                                           Commas
 
-	SourceType, HelmValues, HelmReleaseName string
-	HelmValueFiles                          []string
-	HelmParameters                          map[string]string
-	DirectoryRecurse                        Switch
+	Services, Setup                YAML
+	Set                            map[string]string
+	Provided                       []string
+	GenerateMissing                Switch
+	ImageMirror, HelperImage, File string
+
+	SourceType, HelmReleaseName string
+	HelmValues                  YAML
+	HelmValueFiles              []string
+	HelmParameters              map[string]string
+	DirectoryRecurse            Switch
 
 	ForceCommonLabels, ForceCommonAnnotations   Switch
 	LabelWithoutSelector, LabelIncludeTemplates Switch
@@ -23,6 +34,12 @@ type Parameters struct {
 // Switch is "true", "false", nothing, or a placeholder that gives one of those.
 type Switch string
 
+// YAML is a text that holds YAML. A parameters file has that YAML itself.
+type YAML string
+
+// Commas is a text that holds a list with commas, so that one placeholder can give it. A parameters file may have a list.
+type Commas string
+
 // Shape is how Argo CD carries a parameter's value.
 type Shape string
 
@@ -31,6 +48,9 @@ const (
 	ShapeString Shape = "string"
 	ShapeArray  Shape = "array"
 	ShapeMap    Shape = "map"
+	// In a parameters file, two kinds of string have shapes of their own.
+	ShapeYAML   Shape = "yaml"
+	ShapeCommas Shape = "commas"
 )
 
 // Definition describes a parameter.
@@ -50,6 +70,18 @@ func (d Definition) Shape() Shape {
 		return ShapeMap
 	default:
 		return ShapeString
+	}
+}
+
+// FileShape returns how a parameters file has the value.
+func (d Definition) FileShape() Shape {
+	switch d.field.(type) {
+	case *YAML:
+		return ShapeYAML
+	case *Commas:
+		return ShapeCommas
+	default:
+		return d.Shape()
 	}
 }
 
@@ -74,6 +106,18 @@ func (p *Parameters) definitions() []Definition {
 			"shop", &p.DetachFrom},
 		{"allow", "Allow", "Lists what a detached preview may reach outside its namespace, each as HOST[:PORT], namespace/NAME or CIDR[:PORT].",
 			"otel.monitoring.svc", &p.Allow},
+		{"services", "Services", "Gives the preview servers of its own, as YAML: postgres, mysql, mongodb, redis, rabbitmq, s3 or smtp. It needs ownNamespace.",
+			"{db: {type: postgres}}", &p.Services},
+		{"set", "Set", "Sets variables, and keys of Secrets and ConfigMaps. A value may have ${services.NAME.FIELD} and ${random.NAME}. It needs ownNamespace.",
+			"DATABASE_URL=${services.db.url}", &p.Set},
+		{"generateMissing", "Generate missing", "Makes each Secret, key and ServiceAccount that a pod requires and nothing provides. It needs ownNamespace.",
+			"true", &p.GenerateMissing},
+		{"provided", "Provided", "Lists what the cluster puts into each preview, as Kind/name globs. It is neither generated nor missing. It needs ownNamespace.",
+			"Secret/registry-login", &p.Provided},
+		{"setup", "Setup", "Runs steps in order once the services answer, as YAML: a Job of the render, or a command in a workload's image. It needs ownNamespace.",
+			"[{job: migrate}]", &p.Setup},
+		{FileParameter, "Parameters file", "Reads more parameters from a YAML file in the repository. The Application's own win, and maps merge by key.",
+			"preview.yaml", &p.File},
 		{"shrink", "Shrink", "Runs one replica of each Deployment, with no autoscalers, disruption budgets or load balancers.", "true", &p.Shrink},
 		{"maxRequests", "Maximum requests", "Caps each container's request for cpu and memory, and each volume claim's for storage.", "memory=256Mi", &p.MaxRequests},
 		{"tlsSecret", "TLS Secret", "Has every route that ends TLS use this Secret, a shared wildcard, and order no certificate.", "preview-wildcard", &p.TLSSecret},
@@ -81,6 +125,8 @@ func (p *Parameters) definitions() []Definition {
 			"cart,checkout", &p.Only},
 		{"baseline", "Baseline", "The namespace of a running copy, which serves the workloads that the parameter only leaves out.", "staging", &p.Baseline},
 		{"keep", "Keep", "Lists resources, as Kind/name globs, that are exempt from the parameters detachFrom, shrink and only.", "Job/seed-*", &p.Keep},
+		{"imageMirror", "Image mirror", "Takes the place of docker.io in the images that services and setup bring.", "registry.example.com/docker-hub", &p.ImageMirror},
+		{"helperImage", "Helper image", "An image with a static BusyBox, in which pods wait for services and setup.", "registry.example.com/busybox:1.37.0-musl", &p.HelperImage},
 		{"variables", "Variables", "Sets variables as plugin.env does, but literally: Argo CD leaves a $ in these alone.",
 			"TITLE=Save $5", &p.Variables},
 		{"allowEmpty", "Allow empty", "Accepts a render with no resources.", "true", &p.AllowEmpty},
@@ -125,5 +171,20 @@ func (p Parameters) ForKustomize() Parameters {
 	p.TLSSecret = ""
 	p.Only = ""
 	p.Baseline = ""
+	p.Services, p.Setup, p.Set, p.Provided, p.GenerateMissing = "", "", nil, nil, ""
+	p.ImageMirror, p.HelperImage, p.File = "", "", ""
+	return p
+}
+
+// Without returns the parameters with the named ones unset.
+func (p Parameters) Without(names ...string) Parameters {
+	if len(names) == 0 {
+		return p
+	}
+	for _, definition := range p.definitions() {
+		if slices.Contains(names, definition.Name) {
+			definition.store(Entry{})
+		}
+	}
 	return p
 }

@@ -2,6 +2,7 @@ package application
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -14,11 +15,18 @@ type Reader struct {
 	Expand func(name, source string) (string, error)
 	// LacksVariable, if set, recognises a value that is wrong only for want of a variable. That has an error of its own.
 	LacksVariable func(value string) bool
+	Origins       Origins
 	Err           error
 }
 
 // Fail records an error, unless there is one already.
-func (r *Reader) Fail(err error) { r.Err = cmp.Or(r.Err, err) }
+// Parts say which key or text of the parameter an *InvalidError is about.
+func (r *Reader) Fail(err error, parts ...string) {
+	if invalid, isInvalid := errors.AsType[*InvalidError](err); isInvalid && r.Err == nil {
+		invalid.locate(r.Origins, parts...)
+	}
+	r.Err = cmp.Or(r.Err, err)
+}
 
 // Text returns a parameter's text, filled.
 func (r *Reader) Text(name, source string) string {
@@ -46,9 +54,10 @@ func (r *Reader) On(name string, source Switch) bool {
 	return on
 }
 
-// Refuse records that a value is wrong. Problem reads on from the value, as in "is not a count".
-func (r *Reader) Refuse(name, value, problem string) {
+// Refuse records that a value is wrong. Problem reads on from the value, as in "is not a count". Key is that of the
+// entry which has the value, where one text may stand in several.
+func (r *Reader) Refuse(name, value, problem string, key ...string) {
 	if r.LacksVariable == nil || !r.LacksVariable(value) {
-		r.Fail(Invalid(name, fmt.Sprintf("%q %s", manifest.Shorten(value, 200), problem)))
+		r.Fail(Invalid(name, fmt.Sprintf("%q %s", manifest.Shorten(value, 200), problem)), append(key, value)...)
 	}
 }

@@ -17,7 +17,7 @@ func (s *session) readHelmParameters(r *application.Reader) {
 	for _, entry := range r.Texts("helmValueFiles", given.HelmValueFiles) {
 		helm.ValueFiles = append(helm.ValueFiles, application.File{Path: entry})
 	}
-	values, err := s.filler.Settings("parameter helmValues", []byte(given.HelmValues))
+	values, err := s.filler.Settings(s.job.Application.Origins.Of("helmValues"), []byte(given.HelmValues))
 	r.Fail(err)
 	if chart.CheckValues(values) != nil {
 		r.Fail(application.Invalid("helmValues", "it must be a YAML mapping"))

@@ -216,11 +216,11 @@ func (e editor) add(existing map[string]string, added pairs) map[string]string {
 }
 
 func (e editor) patches() {
-	if strings.TrimSpace(e.given.Patches) == "" {
+	if strings.TrimSpace(string(e.given.Patches)) == "" {
 		return
 	}
 	e.listingFile.session.recording.File([]byte(e.given.Patches))
-	text, err := e.filler.Patches(e.given.Patches)
+	text, err := e.filler.Patches(string(e.given.Patches))
 	if err != nil && !errors.Is(err, fill.ErrNoList) {
 		e.Fail(err)
 		return

@@ -65,7 +65,7 @@ func newSession(a attempt, probe *fill.Probe) *session {
 	s := &session{builder: a.builder, job: a.job, readTarget: a.readTarget, freshSchema: a.freshSchema, onlyNamespace: a.onlyNamespace, recording: a.recording}
 	s.filler = fill.New(fill.Options{
 		Variables: a.job.Application.Variables, Limits: a.job.Limits, Schemas: a.builder.schemas, Observer: a.recording, Probe: probe,
-		Literal: a.job.Native != nil,
+		Literal: a.job.Native != nil, NameOf: a.job.Application.Origins.Of,
 	})
 	s.workspace = newWorkspace(a.builder.dir, a.builder.host, a.job.Limits)
 	s.files = newFiles(s)
@@ -116,6 +116,7 @@ func (s *session) run() (objects []manifest.Object, err error) {
 func (s *session) reader(field fill.Field) *application.Reader {
 	return &application.Reader{
 		Expand:        func(name, source string) (string, error) { return s.filler.Parameter(name, source, field) },
+		Origins:       s.job.Application.Origins,
 		LacksVariable: func(value string) bool { return s.filler.Require(value) != nil },
 	}
 }

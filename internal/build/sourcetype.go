@@ -45,11 +45,12 @@ func (s *session) readSourceType() error {
 	default:
 		r.Refuse("sourceType", s.source.name, "is none of kustomize, helm and directory")
 	}
-	return cmp.Or(r.Err, s.filler.Missing(), refuseOtherTypes(given, s.source.name))
+	return cmp.Or(r.Err, s.filler.Missing(), refuseOtherTypes(s.job.Application, s.source.name))
 }
 
 // refuseOtherTypes finds a parameter that would have no effect.
-func refuseOtherTypes(given application.Parameters, chosen string) error {
+func refuseOtherTypes(app application.Application, chosen string) error {
+	given := app.Parameters
 	for _, parameter := range []struct {
 		name, needs string
 		isSet       bool
@@ -61,7 +62,7 @@ func refuseOtherTypes(given application.Parameters, chosen string) error {
 		{"directoryRecurse", application.SourceDirectory, given.DirectoryRecurse != "" && given.DirectoryRecurse != "false"},
 	} {
 		if parameter.isSet && parameter.needs != chosen {
-			return fmt.Errorf("parameter %s has no effect on a %s source; remove it, or add {name: sourceType, string: %s}", parameter.name, chosen, parameter.needs)
+			return fmt.Errorf("%s has no effect on a %s source; remove it, or add {name: sourceType, string: %s}", app.Origins.Of(parameter.name), chosen, parameter.needs)
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
-const name = "kustomize-preview"
+const name = workspace.PluginName
 
 // The exit statuses.
 const (

@@ -16,6 +16,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/envfile"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
@@ -26,6 +27,8 @@ type local struct {
 	env, envFiles []string
 	// rendersOnce is true for a command that no cached build would serve.
 	rendersOnce bool
+	// mayServeArgoCD is true for the command that argocd-cmp-server runs.
+	mayServeArgoCD bool
 }
 
 func newLocal(cmd *cobra.Command, environ application.Env) *local {
@@ -91,6 +94,11 @@ func (l *local) action(do func(*cobra.Command, *localRun) error) func(*cobra.Com
 		if l.rendersOnce {
 			l.CacheSize = 0
 		}
+		// A password that changed with each render would lock a live preview out of its database.
+		if l.KeyFile == "" && (!l.mayServeArgoCD || l.options.SetFile != "") {
+			l.DrawnKey = random.DrawKey()
+		}
+		l.options.KeyFile = l.KeyFile
 		engine, err := l.start(false)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 )
 
 func newRender(environ application.Env) *cobra.Command {
@@ -28,11 +30,14 @@ Variables come from ARGOCD_ENV_* and ARGOCD_APP_* in the environment, then --env
 	}
 	cmd.Flags().VarP(format, "output", "o", "yaml, or json for a v1 List")
 	local := newLocal(cmd, environ).withAppset(cmd).withPullRequest(cmd, 0)
-	local.rendersOnce = true
+	local.rendersOnce, local.mayServeArgoCD = true, true
 	cmd.RunE = local.action(func(cmd *cobra.Command, run *localRun) error {
 		_, previews, err := run.renderChosen(cmd)
 		if err != nil {
 			return err
+		}
+		if local.DrawnKey != nil && slices.ContainsFunc(previews, workspace.Preview.NeedsKey) {
+			note(cmd, "the passwords are drawn for this run, so applying it again would start its services empty; to keep them, give --%s FILE", random.Flag)
 		}
 		text, err := encodeAll(previews, format.value)
 		if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 	"github.com/kustomize-preview/kustomize-preview/internal/render"
 )
 
@@ -105,6 +106,7 @@ func newSettings(environ application.Env) *settings {
 	f.StringSliceVar(&s.ExecEnv, "exec-env", nil, "more variables of this process that sandboxed functions see")
 	f.StringSliceVar(&s.ExecRead, "exec-read", nil, "more paths that sandboxed functions may read")
 	f.StringSliceVar(&s.allowRemote, "allow-remote", remote.DefaultAllowed(), "hosts and URL prefixes for remote bases, files and charts; self is the repository's host")
+	f.StringVar(&s.KeyFile, random.Flag, "", "the `FILE` with the key from which previews' passwords are derived: 32 bytes or more")
 	f.BoolVar(&s.Build.EnableHelm, "enable-helm", false, "allow helmCharts")
 	f.Var(s.restrictor, "load-restrictor", unrestricted+" lets a kustomization read any file in the repository")
 	f.IntVar(&s.LandlockABI, "landlock-abi", 0, "use no more of Landlock than this version, to see how an older kernel behaves")

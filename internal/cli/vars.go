@@ -91,7 +91,7 @@ func (r *localRun) variables(rendered workspace.Preview) []*variable {
 	}
 	set(r.Environ.Only(placeholder.EnvPrefix), func(string) string { return "environment" })
 	for _, source := range rendered.Application.Sources {
-		app, _ := application.New(source.Env) // The render has reported any fault.
+		app, _ := source.Request() // The render has reported any fault.
 		delete(app.Variables, application.VarParameters)
 		set(app.Variables, func(name string) string {
 			_, short := app.Parameters.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)]

@@ -17,6 +17,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
@@ -136,10 +137,37 @@ func (s *Session) prepare(ctx context.Context, call Call, home string, confined 
 	}
 	program.Env = env.With(application.ParseEnv(call.Env)).List()
 	system := sandbox.SystemPaths(s.Environ["PATH"], s.Scratch, s.sidecarHome())
-	program.Read = slices.Concat(program.Read, system, s.ExecRead, s.readable, []string{s.workspace})
-	program.List = s.checkout
+	program.Read = slices.Concat(program.Read, system, s.ExecRead)
 	s.allowReading(&program, program.Path)
-	return program, dir, nil
+	if confined {
+		err = s.refuseReadableKey(program.Read)
+	}
+	program.Read = slices.Concat(program.Read, s.readable, []string{s.workspace})
+	program.List = s.checkout
+	return program, dir, err
+}
+
+// refuseReadableKey is needed since a sandbox cannot leave one file out of a directory.
+func (s *Session) refuseReadableKey(readable []string) error {
+	if s.KeyFile == "" {
+		return nil
+	}
+	key := realPath(s.KeyFile)
+	for _, path := range readable {
+		if holds(realPath(path), key) {
+			return fmt.Errorf("it could read the operator's key, since --%s is in %s; the operator has to move the key, or narrow --exec-read", random.Flag, path)
+		}
+	}
+	return nil
+}
+
+// realPath is absolute, and has no links as far as the file exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	path, _ = filepath.Abs(path) // It fails only with no working directory, and "" then holds every key.
+	return path
 }
 
 func (s *Session) workingDir(ctx context.Context, call Call, home string) (string, error) {

@@ -50,8 +50,10 @@ type Settings struct {
 	Exec              Mode
 	ExecEnv, ExecRead []string
 	LandlockABI       int
-	Remote            remote.Policy
-	Limits            limit.Limits
+	// KeyFile has the operator's key, which no confined program may read.
+	KeyFile string
+	Remote  remote.Policy
+	Limits  limit.Limits
 	// Environ is the process's environment.
 	Environ application.Env
 }

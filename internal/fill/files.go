@@ -25,7 +25,7 @@ func (f *Filler) Kustomization(file string, data []byte, root bool) ([]byte, err
 
 // Patches fills the patches parameter, and returns a kustomization that has them.
 func (f *Filler) Patches(text string) ([]byte, error) {
-	documents, err := f.parse(string(textfile.Clean([]byte(text))), Place{"parameter patches", 1}, false)
+	documents, err := f.parse(string(textfile.Clean([]byte(text))), Place{f.nameOf("patches"), 1}, false)
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,8 @@ type Options struct {
 	Observer Observer
 	// Probe is set for the second run that Settle can ask for.
 	Probe *Probe
+	// NameOf says where a parameter's text is written. It may be nil.
+	NameOf func(parameter string, text ...string) string
 	// Literal is for a source that Argo CD renders itself: no text is a placeholder or an escape.
 	Literal bool
 }
@@ -69,6 +71,7 @@ type Filler struct {
 	observer Observer
 	probe    *Probe
 	literal  bool
+	nameOf   func(parameter string, text ...string) string
 
 	uses    []Use
 	secrets secrets
@@ -93,8 +96,12 @@ func New(options Options) *Filler {
 	if options.Observer == nil {
 		options.Observer = nobody{}
 	}
+	if options.NameOf == nil {
+		options.NameOf = func(parameter string, _ ...string) string { return "parameter " + parameter }
+	}
 	return &Filler{
-		scope: NewScope(options.Variables, options.Limits), schemas: options.Schemas, limits: options.Limits,
+		nameOf: options.NameOf,
+		scope:  NewScope(options.Variables, options.Limits), schemas: options.Schemas, limits: options.Limits,
 		observer: options.Observer, probe: options.Probe, literal: options.Literal, markers: markers{standin.New()},
 		secrets: newSecrets(),
 		results: map[string]bool{}, writes: map[writeKey][]write{}, writesInFile: map[string]int{},
@@ -145,7 +152,7 @@ type role struct {
 
 // Parameter fills a parameter's text, which the build uses as it would use that field.
 func (f *Filler) Parameter(name, text string, field Field) (string, error) {
-	result, err := f.expand(text, role{Field: field, required: true}, at(Place{File: "parameter " + name}))
+	result, err := f.expand(text, role{Field: field, required: true}, at(Place{File: f.nameOf(name, text)}))
 	return result.Text, err
 }
 

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -39,6 +40,11 @@ func IsNeverApplied(object Object) bool {
 // Before reports whether it runs ahead of the ordinary resources.
 func (h Hook) Before() bool { return h.has("PreSync", "pre-install", "pre-upgrade") }
 
+// After reports whether it runs once they are healthy.
+func (h Hook) After() bool {
+	return !h.Before() && h.has("PostSync", "post-install", "post-upgrade", "test", "test-success")
+}
+
 // Deploys reports whether it is a part of deploying, unlike a hook for deletion, tests, failure or rollback.
 func (h Hook) Deploys() bool {
 	return h.Before() || h.has("Sync", "PostSync", "post-install", "post-upgrade")
@@ -57,4 +63,10 @@ func RunsPods(object Object) bool {
 // IsSuspended reports whether a resource has a field that stops its work, and that is set.
 func IsSuspended(object Object) bool {
 	return slices.ContainsFunc(Find(object, KindOf(Identify(object)).Suspend), func(field Field) bool { return field.Value == true })
+}
+
+// Runs is false for a workload that is suspended, scaled to nothing, or never applied.
+func Runs(object Object) bool {
+	replicas := Find(object, KindOf(Identify(object)).Replicas)
+	return !IsSuspended(object) && !IsNeverApplied(object) && (len(replicas) != 1 || fmt.Sprint(replicas[0].Value) != "0")
 }

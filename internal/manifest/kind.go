@@ -63,6 +63,8 @@ type Kind struct {
 	Needs []Need
 	// Makes are the resources that its controller makes.
 	Makes []Made
+	// Answers is the Service of its server, as a suffix to its name and a port: -rw:5432.
+	Answers string
 	// SecretKeys name what it reads from, or writes to, a store of secrets.
 	SecretKeys Patterns
 	// Backups name where it writes backups.
@@ -174,8 +176,8 @@ func (n NamedItems) Find(object Object) []Field {
 type Need struct {
 	Kind string
 	At   Patterns
-	// Backend is true for a Service that a route sends requests to.
-	Backend bool
+	// Backend is true for a Service that a route sends requests to, and Pull for a registry's login.
+	Backend, Pull bool
 }
 
 // Made is a resource that a controller makes. Its name is the text at At, or the owner's name with each of the Suffixes,
@@ -186,4 +188,12 @@ type Made struct {
 	Suffixes string
 	// OrOwnName is true where an empty At stands for the owner's name. Elsewhere it means that nothing is made.
 	OrOwnName bool
+	// Keys lead to the names of a Secret's keys, and KeyMaps to mappings that have those as their own. Templates are like
+	// KeyMaps, and their values are the Secret's unless they have {{. All three start at the list's item that has the
+	// name, or else at the resource.
+	Keys, KeyMaps, Templates Patterns
+	// OnlyTemplates is true where a template's keys take the place of all others.
+	OnlyTemplates bool
+	// MoreKeys are the fields that bring in keys which only the store knows.
+	MoreKeys Patterns
 }

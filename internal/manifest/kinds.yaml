@@ -23,7 +23,7 @@ core:
   ConfigMap: {base64: binaryData.*, frozen: data binaryData immutable}
   Secret: {base64: data.*, immutable: type, frozen: data stringData immutable}
   ServiceAccount:
-    needs: [{kind: Secret, at: imagePullSecrets.*}]
+    needs: [{kind: Secret, at: imagePullSecrets.*, pull: true}]
   PersistentVolumeClaim:
     claims: spec
     immutable: spec
@@ -330,7 +330,14 @@ external-secrets.io:
       spec.data.*.remoteRef.key spec.dataFrom.*.extract.key spec.dataFrom.*.find.path spec.dataFrom.*.find.name.regexp
       spec.dataFrom.*.find.tags.* spec.dataFrom.*.key
     needs: [{kind: SecretStore, at: spec.secretStoreRef spec.data.*.sourceRef.storeRef spec.dataFrom.*.sourceRef.storeRef}]
-    makes: [{kind: Secret, at: spec.target.name, orOwnName: true}]
+    makes:
+    - kind: Secret
+      at: spec.target.name
+      orOwnName: true
+      keys: spec.data.*.secretKey
+      templates: spec.target.template.data
+      onlyTemplates: true
+      moreKeys: spec.dataFrom.* spec.target.template.templateFrom.*
   PushSecret:
     role: secretSource
     secretKeys: spec.data.*.match.remoteRef.remoteKey
@@ -341,15 +348,18 @@ generators.external-secrets.io:
   ClusterGenerator: {clusterScoped: true}
   "*": {role: secretSource, uncut: spec}
 kubernetes-client.io:
-  ExternalSecret: {role: secretSource, secretKeys: spec.data.*.key spec.dataFrom.*, makes: [{kind: Secret}]}
+  ExternalSecret:
+    role: secretSource
+    secretKeys: spec.data.*.key spec.dataFrom.*
+    makes: [{kind: Secret, keys: spec.data.*.name, moreKeys: spec.dataFrom.*}]
 bitnami.com:
-  SealedSecret: {role: secretSource, makes: [{kind: Secret}]}
+  SealedSecret: {role: secretSource, makes: [{kind: Secret, keyMaps: spec.encryptedData, templates: spec.template.data}]}
 secrets-store.csi.x-k8s.io:
   SecretProviderClass:
     role: secretSource
     secretKeys: spec.parameters.objects spec.parameters.secrets
     uncut: spec
-    makes: [{kind: Secret, at: spec.secretObjects.*.secretName}]
+    makes: [{kind: Secret, at: spec.secretObjects.*.secretName, keys: data.*.key}]
 secrets.hashicorp.com:
   VaultStaticSecret VaultDynamicSecret HCPVaultSecretsApp VaultPKISecret:
     role: secretSource
@@ -357,9 +367,9 @@ secrets.hashicorp.com:
     makes: [{kind: Secret, at: spec.destination.name}]
   VaultAuth VaultConnection HCPAuth VaultAuthGlobal: {role: secretSource, uncut: spec}
 ricoberger.de:
-  VaultSecret: {role: secretSource, secretKeys: spec.path spec.paths.*, makes: [{kind: Secret}]}
+  VaultSecret: {role: secretSource, secretKeys: spec.path spec.paths.*, makes: [{kind: Secret, keys: spec.keys.*, templates: spec.templates, onlyTemplates: true}]}
 secrets-manager.tuenti.io:
-  SecretDefinition: {role: secretSource, secretKeys: spec.keysMap.*.path, makes: [{kind: Secret, at: spec.name}]}
+  SecretDefinition: {role: secretSource, secretKeys: spec.keysMap.*.path, makes: [{kind: Secret, at: spec.name, keyMaps: spec.keysMap}]}
 onepassword.com:
   OnePasswordItem: {role: secretSource, secretKeys: spec.itemPath, makes: [{kind: Secret}]}
 secrets.doppler.com:
@@ -380,11 +390,14 @@ secret-sync.gke.io:
   SecretSync:
     role: secretSource
     needs: [{kind: SecretProviderClass, at: spec.secretProviderClassName}]
-    makes: [{kind: Secret}]
+    makes: [{kind: Secret, keys: spec.secretObject.data.*.targetKey}]
 spv.no:
-  AzureKeyVaultSecret: {role: secretSource, secretKeys: spec.vault.object.name, makes: [{kind: Secret, at: spec.output.secret.name}]}
+  AzureKeyVaultSecret: {role: secretSource, secretKeys: spec.vault.object.name, makes: [{kind: Secret, at: spec.output.secret.name, keys: spec.output.secret.dataKey}]}
 isindir.github.com:
-  SopsSecret: {role: secretSource, secretKeys: spec.secretTemplates.*.name, makes: [{kind: Secret, at: spec.secretTemplates.*.name}]}
+  SopsSecret:
+    role: secretSource
+    secretKeys: spec.secretTemplates.*.name
+    makes: [{kind: Secret, at: spec.secretTemplates.*.name, keyMaps: data stringData}]
 aadpodidentity.k8s.io:
   AzureIdentity: {role: secretSource, secretKeys: spec.resourceID}
   AzureIdentityBinding: {role: secretSource}
@@ -407,6 +420,7 @@ postgresql.cnpg.io:
       spec.bootstrap.initdb.import
     outsideItems: {at: spec.plugins.*, named: [barman, backrest, backup, klio, wal]}
     apiPods: cnpg.io/cluster
+    answers: -rw:5432
     needs: [{kind: Secret, at: spec.bootstrap.*.secret spec.superuserSecret}]
     makes:
     - {kind: Service, suffixes: -rw -ro -r}
@@ -434,6 +448,7 @@ postgres-operator.crunchydata.com:
       spec.backups.pgbackrest.repos.*.azure.container
     outside: spec.backups spec.dataSource spec.standby
     apiPods: postgres-operator.crunchydata.com/cluster
+    answers: -primary:5432
     makes:
     - {kind: Service, suffixes: -primary -replicas -ha -pods -pgbouncer}
     - {kind: Secret, suffixes: -pguser-* -cluster-cert -pgbouncer}
@@ -447,6 +462,7 @@ acid.zalan.do:
     outside: spec.clone spec.standby spec.streams spec.enableLogicalBackup spec.logicalBackupSchedule spec.logicalBackupRetention
     outsideItems: {at: spec.env.*, named: [wal, backup, clone_, standby_, aws_, azure_, google_]}
     apiPods: cluster-name
+    answers: :5432
     makes:
     - {kind: Service}
     - {kind: Service, suffixes: -repl -pooler}
@@ -459,6 +475,7 @@ k8s.mariadb.com:
     storage: spec.storage.size
     outside: spec.bootstrapFrom spec.replication.replica.bootstrapFrom
     apiPods: app.kubernetes.io/instance
+    answers: :3306
     makes:
     - {kind: Service}
     - {kind: Service, suffixes: -primary -secondary -internal}
@@ -477,6 +494,7 @@ mongodbcommunity.mongodb.com:
     needsMany: spec.arbiters spec.memberConfig spec.replicaSetHorizons
     outside: spec.users.*.connectionStringSecretNamespace
     apiPods: app=NAME-svc
+    answers: -svc:27017
     makes:
     - {kind: Service, suffixes: -svc}
     - {kind: Secret, at: spec.users.*.connectionStringSecretName, suffixes: -*}

@@ -13,6 +13,9 @@ import (
 // LongestName is the length of the longest text that has any form but PathSegment: a label's key.
 const LongestName = 317
 
+// LongestStatefulSet leaves room for the hash in the label that its pods get.
+const LongestStatefulSet = 52
+
 // Form is what the API server requires of a name, a label or a host.
 type Form byte
 

@@ -1,5 +1,8 @@
 package manifest
 
+// DefaultContainer is the annotation that names the container which kubectl takes.
+const DefaultContainer = "kubectl.kubernetes.io/default-container"
+
 // Pods returns a resource's pod templates. A Pod is its own.
 func Pods(object Object) []Field {
 	kind := KindOf(Identify(object))

@@ -13,6 +13,8 @@ type Reference struct {
 	// Namespace is "" for the referrer's own.
 	Namespace         string
 	Optional, Backend bool
+	// Pull is true for a registry's login.
+	Pull bool
 }
 
 func (r Reference) String() string { return r.Kind + "/" + r.Name }
@@ -21,7 +23,8 @@ func podNeeds() []Need {
 	const containers Patterns = "spec.containers.* spec.initContainers.*"
 	return []Need{
 		{Kind: "Secret", At: containers.Below("envFrom.*.secretRef env.*.valueFrom.secretKeyRef")},
-		{Kind: "Secret", At: "spec.imagePullSecrets.* spec.volumes.*.secret spec.volumes.*.projected.sources.*.secret spec.volumes.*.csi.nodePublishSecretRef"},
+		{Kind: "Secret", At: "spec.imagePullSecrets.*", Pull: true},
+		{Kind: "Secret", At: "spec.volumes.*.secret spec.volumes.*.projected.sources.*.secret spec.volumes.*.csi.nodePublishSecretRef"},
 		{Kind: "ConfigMap", At: containers.Below("envFrom.*.configMapRef env.*.valueFrom.configMapKeyRef")},
 		{Kind: "ConfigMap", At: "spec.volumes.*.configMap spec.volumes.*.projected.sources.*.configMap"},
 		{Kind: "PersistentVolumeClaim", At: "spec.volumes.*.persistentVolumeClaim.claimName"},
@@ -65,6 +68,7 @@ func appendReferences(references []Reference, value any, needs []Need) []Referen
 				Namespace: Text(field.Value, "namespace"),
 				Optional:  Get(field.Value, "optional") == true,
 				Backend:   need.Backend,
+				Pull:      need.Pull,
 			}
 			// Istio and Contour write NAMESPACE/NAME.
 			if namespace, name, qualified := strings.Cut(found.Name, "/"); qualified {
@@ -146,4 +150,12 @@ func (p Providers) Of(kind, name string) []Object {
 		found = append(found, p.byName[[2]string{kind, listed}]...)
 	}
 	return found
+}
+
+// IsAlwaysThere is true for what Kubernetes, OpenShift or Istio puts into every namespace, and for Istio's word mesh.
+func IsAlwaysThere(kind, name string) bool {
+	return slices.Contains([]string{
+		"ServiceAccount/default", "ServiceAccount/builder", "ServiceAccount/deployer", "Gateway/mesh",
+		"ConfigMap/kube-root-ca.crt", "ConfigMap/openshift-service-ca.crt", "ConfigMap/istio-ca-root-cert",
+	}, kind+"/"+name)
 }

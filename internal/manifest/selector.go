@@ -57,3 +57,9 @@ func (s labelSet[T]) Has(key string) bool {
 func (s labelSet[T]) Get(key string) string { return Text(s[key]) }
 
 func (s labelSet[T]) Lookup(key string) (string, bool) { return s.Get(key), s.Has(key) }
+
+// Limits reports whether a NetworkPolicy closes its pods in that direction, Ingress or Egress.
+func Limits(policy Object, direction string) bool {
+	types := Texts(policy, "spec.policyTypes.*")
+	return slices.Contains(types, direction) || len(types) == 0 && (direction == "Ingress" || len(List(policy, "spec", "egress")) > 0)
+}

@@ -1,7 +1,9 @@
 package preview
 
 import (
+	"errors"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
@@ -37,6 +39,24 @@ func Cost(built output.Built, settings Settings) limit.Size {
 	// The sums are floats, since the products can pass any integer.
 	return limit.Size(min(total, math.MaxInt64/4))
 }
+
+// ErrOverCost says that a preview takes more than Cost has counted.
+var ErrOverCost = errors.New("the preview costs more than its price")
+
+// What supplies cost depends on how many places read each value, which only the steps find out. So Cost counts this
+// much for that, and they stop when they have spent it.
+const suppliesRoom = 2 << 20
+
+// spend counts the bytes that a step is about to allocate, or its tries.
+func (d *draft) spend(bytes int) { d.spent += bytes }
+
+// spendOnText is for a text that is written into a resource, with the mappings around it.
+func (d *draft) spendOnText(text string) {
+	const perPlace, longestEscape = 2500, 6
+	d.spend(perPlace + len(text)*(longestEscape*encodedCopies+20))
+}
+
+func (d *draft) isOverCost() bool { return d.IsPriced && d.spent > suppliesRoom }
 
 // An encoded text grows by doubling, and is then copied. The spec of a Job is encoded twice.
 const encodedCopies = 8
@@ -83,6 +103,12 @@ func newRates(move output.Move, s *Settings) rates {
 			r.text += r.podAddress
 		}
 	}
+	if s.supplies() {
+		r.resource += 4000
+		r.mapping += 500
+		r.value += 300
+		r.text += 30
+	}
 	if len(s.MaxRequests) > 0 {
 		r.mapping += 200
 		r.limitsText = 2 * encodedCopies
@@ -93,7 +119,7 @@ func newRates(move output.Move, s *Settings) rates {
 	growth := s.growth()
 	r.text *= growth
 	r.limitsText *= growth
-	for _, glob := range s.Keep {
+	for _, glob := range slices.Concat(s.Keep, s.Provided) {
 		if isPattern(glob) {
 			r.name += float64(len(glob)) * growth
 		}
@@ -194,8 +220,12 @@ func (s *Settings) hostsMayBePods() bool {
 // growth returns how many times longer hosts and detachFrom can make a text. An old name has a separator after it.
 func (s *Settings) growth() float64 {
 	byHosts, byNamespace := 1.0, 1.0
-	for old, replacement := range s.Hosts {
-		byHosts = max(byHosts, float64(len(replacement)+1)/float64(len(old)+1))
+	for _, hosts := range []map[string]string{s.Hosts, s.replacedHosts()} {
+		most := 1.0
+		for old, replacement := range hosts {
+			most = max(most, float64(len(replacement)+1)/float64(len(old)+1))
+		}
+		byHosts *= most
 	}
 	namespace := encodedLength(s.Namespace)
 	for _, old := range s.DetachFrom {
@@ -208,7 +238,7 @@ func (s *Settings) growth() float64 {
 func (s *Settings) cost() float64 {
 	const perEntry, perByte, perRule, usualRules = 1100, 72, 6000, 6
 	total := 0
-	for _, entries := range []map[string]string{s.Hosts, s.Replicas} {
+	for _, entries := range []map[string]string{s.Hosts, s.Replicas, s.replacedHosts()} {
 		for key, value := range entries {
 			total += perEntry + perByte*(len(key)+len(value))
 		}
@@ -217,7 +247,10 @@ func (s *Settings) cost() float64 {
 	if len(s.DetachFrom) > 0 {
 		total += perRule * (usualRules + len(s.Allow) + len(s.Hosts))
 	}
-	for _, entries := range [][]string{s.DetachFrom, s.Allow, s.Keep, s.Only} {
+	if s.supplies() {
+		total += suppliesRoom
+	}
+	for _, entries := range [][]string{s.DetachFrom, s.Allow, s.Keep, s.Only, s.Provided} {
 		for _, entry := range entries {
 			total += perEntry + perByte*len(entry)
 		}

@@ -44,8 +44,8 @@ func (d *draft) uncovered(claims []claim) []string {
 	var problems []string
 	for host := range until(d, claims) {
 		if len(problems) < mostProblemsShown && !isAssembled(host.Name) {
-			problems = append(problems, fmt.Sprintf("parameter hosts: %s claims %s (%s), which no entry covers, so the preview would take it over; "+
-				"map it to the preview's host, or to itself to keep it", manifest.Identify(host.route), host.Name, shortKeys(host.Path)))
+			problems = append(problems, fmt.Sprintf("%s: %s claims %s (%s), which no entry covers, so the preview would take it over; "+
+				"map it to the preview's host, or to itself to keep it", d.Origins.Of("hosts"), manifest.Identify(host.route), host.Name, shortKeys(host.Path)))
 		}
 	}
 	return problems

@@ -14,6 +14,8 @@ type Cut struct {
 	Change Change
 	// Address is set for CutAddress and BlockedAddress.
 	Address Address
+	// Key is the variable or the data key that was given a value.
+	Key string
 }
 
 // Address is one that a preview cannot reach.
@@ -28,10 +30,10 @@ type Address struct {
 
 // Text says what happened, and reads on from the resource's name.
 func (c Cut) Text() string {
-	if c.Address.Host == "" {
-		return c.Change.Text
+	if detail := c.Address.Host + c.Key; detail != "" {
+		return c.Change.Text + ": " + detail
 	}
-	return c.Change.Text + ": " + c.Address.Host
+	return c.Change.Text
 }
 
 // Change is what a Cut did. The zero Change is none.
@@ -70,6 +72,7 @@ var (
 	DroppedBudget        = dropped("it is a disruption budget")
 	DroppedCertificate   = dropped("the shared certificate replaces it")
 	DroppedForBaseline   = dropped("it is left to the baseline")
+	DroppedProxy         = dropped("it is the SQL proxy of a database that a service replaces")
 	DroppedUnused        = dropped("only what is left to the baseline uses it")
 )
 
@@ -104,6 +107,12 @@ var (
 	CappedRequests    = Change{Text: "requests less"}
 	SharedCertificate = Change{Text: "uses the shared certificate"}
 	PointsAtBaseline  = Change{Text: "leads to the baseline"}
+	LostProxy         = Change{Text: "loses the SQL proxy of a database that a service replaces"}
+	Generated         = Change{Text: "is made"}
+	GotRandomValue    = Change{Text: "gets a random value"}
+	HasUnknownKeys    = Change{Text: "may lack keys that only production's store knows"}
+	LostStoreVolume   = Change{Text: "mounts a generated Secret in place of a store's"}
+	BecameStep        = Change{Text: "is a step of setup"}
 	NamesBaselinePods = Change{Text: "now names the baseline's pods"}
 )
 

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -8,7 +9,7 @@ import (
 
 const detachFrom = "detachFrom"
 
-// detach cuts the ties to production's namespaces.
+// detach drops what ties a preview to production's namespaces. closeIn does the rest, once the preview has its supplies.
 func (d *draft) detach() error {
 	if len(d.DetachFrom) == 0 {
 		return nil
@@ -30,6 +31,19 @@ func (d *draft) detach() error {
 	d.apply(detachFrom, d.dropForeignParts())
 	d.dropBackupSecrets()
 	d.dropUnusedClaims()
+	stripWaves(namespace)
+	d.objects = append([]manifest.Object{namespace}, d.objects...)
+	return nil
+}
+
+func (d *draft) closeIn() error {
+	if len(d.DetachFrom) == 0 {
+		return nil
+	}
+	// The Namespace has only what takeNamespaces chose.
+	namespace := d.objects[0]
+	d.objects = d.objects[1:]
+	defer func() { d.objects = slices.Insert(d.objects, 0, namespace) }()
 	cutter := d.newCutter()
 	d.apply(detachFrom, cutter.limitExports)
 	// The rules below apply to kept resources too: a kept migration must not reach production, or hold up a sync.
@@ -37,12 +51,7 @@ func (d *draft) detach() error {
 		d.applyTo(object, detachFrom, unhookKept, stripWaves, d.moveTrafficRouting)
 		d.closePods(object)
 	}
-	if err := cutter.cutAddresses(); err != nil {
-		return err
-	}
-	stripWaves(namespace)
-	d.objects = append([]manifest.Object{namespace}, d.objects...)
-	return nil
+	return cutter.cutAddresses()
 }
 
 // dropByKind leaves only the kinds that are known to act inside their own namespace.

@@ -13,7 +13,7 @@ import (
 
 // cutHook returns the rule for the hooks that are not kept.
 func (d *draft) cutHook() rule {
-	needed := d.neededByKeptHooks()
+	needed := d.neededBy(func(object manifest.Object) bool { return len(manifest.HookOf(object)) > 0 && d.keeps(object) })
 	return func(object manifest.Object) Change {
 		hook, id := manifest.HookOf(object), manifest.Identify(object)
 		switch kind := manifest.KindOf(id); {
@@ -26,11 +26,11 @@ func (d *draft) cutHook() rule {
 	}
 }
 
-// neededByKeptHooks returns the Kind/name of what those name, and of the bindings and Roles of their ServiceAccounts.
-func (d *draft) neededByKeptHooks() map[string]bool {
+// neededBy returns the Kind/name of what the chosen resources name, and of the bindings and Roles of their ServiceAccounts.
+func (d *draft) neededBy(isChosen func(manifest.Object) bool) map[string]bool {
 	needed := map[string]bool{}
 	for object := range d.each() {
-		if len(manifest.HookOf(object)) > 0 && d.keeps(object) {
+		if isChosen(object) {
 			for _, reference := range manifest.References(object) {
 				needed[reference.String()] = true
 			}
@@ -54,6 +54,8 @@ func unhookKept(object manifest.Object) Change {
 	}
 	if manifest.Identify(object).Is("", "Pod") {
 		becomeJob(object)
+		// The keep parameter knows it as a Pod.
+		manifest.Ensure(object, "metadata", "annotations")[KeepAnnotation] = "true"
 	}
 	return unhook(object)
 }
@@ -69,8 +71,6 @@ func becomeJob(pod manifest.Object) {
 		}
 	}
 	pod["apiVersion"], pod["kind"], pod["spec"] = "batch/v1", "Job", map[string]any{"template": template}
-	// The keep parameter knows it as a Pod.
-	manifest.Ensure(pod, "metadata", "annotations")[KeepAnnotation] = "true"
 }
 
 func unhook(object manifest.Object) Change {

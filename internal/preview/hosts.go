@@ -26,9 +26,25 @@ func (d *draft) replaceHosts() error {
 		d.routeHosts = append(d.routeHosts, host.Name)
 	}
 	uncovered := d.uncovered(claims)
-	replacer := hostname.NewReplacer(d.Hosts)
-	oldHosts := search.NewAnyCase(slices.Collect(maps.Keys(d.Hosts)))
-	words := d.oneWordHosts()
+	var problems []string
+	for old := range until(d, d.replace(d.Hosts, func(manifest.Object, string) {})) {
+		if len(problems) == mostProblemsShown {
+			break
+		}
+		problem := fmt.Sprintf("%s: %s matches nothing in the render; correct it or remove it", d.Origins.Of("hosts", old), old)
+		if nearest, likely := suggest.Likely(old, d.routeHosts); likely {
+			problem += " (did you mean " + nearest + "?)"
+		}
+		problems = append(problems, problem)
+	}
+	return problemList(append(problems, uncovered...))
+}
+
+// replace tells note of each new name that it writes, and returns the old ones that it has not met.
+func (d *draft) replace(hosts map[string]string, note func(object manifest.Object, name string)) (unused []string) {
+	replacer := hostname.NewReplacer(hosts)
+	oldHosts := search.NewAnyCase(slices.Collect(maps.Keys(hosts)))
+	words := d.oneWordHosts(hosts)
 	for object := range d.each() {
 		manifest.RewriteContentAt(object, func(spot *manifest.Spot, text string) string {
 			if !oldHosts.AnyIn(text) || !manifest.MayHoldAddress(spot.Path) {
@@ -38,28 +54,21 @@ func (d *draft) replaceHosts() error {
 				if isService, isWord := words[strings.ToLower(found.Name)]; isWord && !isHostAt(object, spot, found, isService) {
 					return found.Name
 				}
-				return replacer.NewName(found)
+				name := replacer.NewName(found)
+				if name != found.Name {
+					note(object, name)
+				}
+				return name
 			})
 		})
 	}
-	var problems []string
-	for old := range until(d, replacer.Unused()) {
-		if len(problems) == mostProblemsShown {
-			break
-		}
-		problem := fmt.Sprintf("parameter hosts: %s matches nothing in the render; correct it or remove it", old)
-		if nearest, likely := suggest.Likely(old, d.routeHosts); likely {
-			problem += " (did you mean " + nearest + "?)"
-		}
-		problems = append(problems, problem)
-	}
-	return problemList(append(problems, uncovered...))
+	return replacer.Unused()
 }
 
 // oneWordHosts returns the old hosts that have no dot, as Tailscale's have not. One is true if a Service has that name too.
-func (d *draft) oneWordHosts() map[string]bool {
+func (d *draft) oneWordHosts(hosts map[string]string) map[string]bool {
 	words := map[string]bool{}
-	for old := range d.Hosts {
+	for old := range hosts {
 		if !strings.Contains(old, ".") {
 			words[old] = false
 		}

@@ -21,14 +21,15 @@ var (
 // nameJobsBySpec has a Job run once for each spec. A Job's spec cannot change, and one that Kubernetes has
 // cleaned up would be made again by the next sync. It runs last, since the other steps change specs.
 func (d *draft) nameJobsBySpec() error {
-	if len(d.DetachFrom) == 0 {
+	if len(d.DetachFrom)+len(d.Setup) == 0 {
 		return nil
 	}
 	n := jobNamer{draft: d, jobs: map[string]manifest.Object{}, names: map[string]string{}}
 	var names []string
 	for object := range d.each() {
 		id := manifest.Identify(object)
-		if id.Is("batch", "Job") && id.Name != "" && !manifest.IsSkipped(object) && len(manifest.HookOf(object)) == 0 {
+		isPlainJob := id.Is("batch", "Job") && id.Name != "" && !manifest.IsSkipped(object) && len(manifest.HookOf(object)) == 0
+		if isPlainJob && len(d.DetachFrom) > 0 || d.stepOf(object) != nil {
 			n.jobs[id.Name] = object
 			names = append(names, id.Name)
 		}
@@ -62,18 +63,23 @@ func (n jobNamer) newName(name string) string {
 	// A Job that names itself, or one that waits for it, finds no Job here the second time.
 	delete(n.jobs, name)
 	followJobs(job, n.newName)
-	retry(job)
+	cut, read := Cut{Parameter: detachFrom, Object: job, Change: NamedBySpec}, ""
+	if step := n.stepOf(job); step != nil {
+		cut, read = Cut{Parameter: setup, Object: job, Change: BecameStep}, n.finishStep(step)
+	} else {
+		retry(job)
+	}
 	stripAt(job, "spec.ttlSecondsAfterFinished")
 	stripSyncOptions(job, "Replace=true", "Force=true")
 	spec, _ := manifest.Encode(job["spec"]) // Decoded JSON always encodes.
-	stem, hashed := name, spec
+	stem, hashed := name, spec+read
 	if room := longestName - len("-") - manifest.HashLength; len(stem) > room {
 		// Two long names may differ only in the part that is cut.
-		stem, hashed = strings.TrimRight(stem[:room], "-."), name+spec
+		stem, hashed = strings.TrimRight(stem[:room], "-."), name+hashed
 	}
 	n.names[name] = stem + "-" + manifest.Hash(hashed)
 	manifest.Ensure(job, "metadata")["name"] = n.names[name]
-	n.cuts = append(n.cuts, Cut{Parameter: detachFrom, Object: job, Change: NamedBySpec})
+	n.cuts = append(n.cuts, cut)
 	return n.names[name]
 }
 
@@ -99,6 +105,10 @@ func followJobs(object manifest.Object, newName func(string) string) {
 			manifest.Set(roleRule, field.Path, newName(manifest.Text(field.Value)))
 		}
 	}
+	followInArguments(object, newName)
+}
+
+func followInArguments(object manifest.Object, newName func(string) string) {
 	for _, container := range manifest.Containers(object) {
 		previous := ""
 		for _, field := range manifest.Find(container, "command.* args.*") {
@@ -132,12 +142,6 @@ func WaitsForJob(object manifest.Object, job string) bool {
 		waits = waits || name == job
 		return name
 	}
-	for _, container := range manifest.Containers(object) {
-		previous := ""
-		for _, text := range manifest.Texts(container, "command.* args.*") {
-			withRenamedJobs(previous, text, note)
-			previous = text
-		}
-	}
+	followInArguments(object, note)
 	return waits
 }

@@ -1,18 +1,20 @@
 package preview
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
 // KeepAnnotation does for one resource what the keep parameter does, when it is "true".
 const KeepAnnotation = "kustomize-preview/keep"
 
-// keepList is the keep parameter. Each pattern has to be tried on each name, which Cost counts.
-type keepList struct {
+// globList is the parameter keep or provided. Each pattern has to be tried on each name, which Cost counts.
+type globList struct {
 	names    map[string]bool
 	patterns []string
 	// answers spares the later steps that work.
@@ -21,8 +23,8 @@ type keepList struct {
 
 func isPattern(glob string) bool { return strings.ContainsAny(glob, `*?[\`) }
 
-func newKeepList(globs []string) keepList {
-	list := keepList{names: map[string]bool{}, answers: map[[2]string]bool{}}
+func newGlobList(globs []string) globList {
+	list := globList{names: map[string]bool{}, answers: map[[2]string]bool{}}
 	for _, glob := range globs {
 		if isPattern(glob) {
 			list.patterns = append(list.patterns, glob)
@@ -40,28 +42,37 @@ func (d *draft) keeps(object manifest.Object) bool {
 	return d.keepsName(manifest.Text(object, "kind"), manifest.NameOrStem(object))
 }
 
-func (d *draft) keepsName(kind, name string) bool {
-	if len(d.Keep) == 0 {
+func (d *draft) keepsName(kind, name string) bool { return d.kept.has(d.ctx, d.built.Move, kind, name) }
+
+// formsOf returns what a parameter may call a resource: its name, also without its hash, prefix and suffix.
+func formsOf(move output.Move, name string) []string {
+	return slices.Compact([]string{name, manifest.WithoutHash(name), move.BaseName(name)})
+}
+
+func (l globList) has(ctx context.Context, move output.Move, kind, name string) bool {
+	if len(l.names)+len(l.patterns) == 0 {
 		return false
 	}
 	key := [2]string{kind, name}
-	kept, known := d.kept.answers[key]
+	isListed, known := l.answers[key]
 	if !known {
-		forms := slices.Compact([]string{name, manifest.WithoutHash(name), d.built.Move.BaseName(name)})
-		kept = slices.ContainsFunc(forms, func(form string) bool { return d.isListed(kind + "/" + form) })
-		d.kept.answers[key] = kept
+		isListed = slices.ContainsFunc(formsOf(move, name), func(form string) bool { return l.matches(ctx, kind+"/"+form) })
+		l.answers[key] = isListed
 	}
-	return kept
+	return isListed
 }
 
-func (d *draft) isListed(subject string) bool {
-	if d.kept.names[subject] {
-		return true
-	}
-	for pattern := range until(d, d.kept.patterns) {
-		if matched, _ := path.Match(pattern, subject); matched {
+func (l globList) matches(ctx context.Context, subject string) bool {
+	return l.names[subject] || slices.ContainsFunc(l.patterns, func(pattern string) bool {
+		if ctx.Err() != nil {
 			return true
 		}
-	}
-	return false
+		matched, _ := path.Match(pattern, subject) // readGlobs has refused a wrong one.
+		return matched
+	})
+}
+
+// IsProvided reports whether the parameter provided lists a resource.
+func (r Result) IsProvided(kind, name string) bool {
+	return newGlobList(r.Settings.Provided).has(context.Background(), r.Move, kind, name)
 }

@@ -19,8 +19,11 @@ func (d *draft) controlPlanes() []destination {
 		{[]string{"linkerd.io/inject"}, destination{namespaces: []string{"linkerd"}}},
 		{[]string{"kuma.io/sidecar-injection"}, destination{namespaces: []string{"kuma-system", "kong-mesh-system"}, ports: []string{"5678"}, tcpOnly: true}},
 	}
-	holders := []any{d.objects[0]}
+	var holders []any
 	for object := range d.each() {
+		if manifest.Identify(object).Is("", "Namespace") {
+			holders = append(holders, object)
+		}
 		for _, pod := range manifest.Pods(object) {
 			holders = append(holders, pod.Value)
 		}

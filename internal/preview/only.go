@@ -48,8 +48,8 @@ func (d *draft) keepOnly() error {
 func (s selector) refuseOwnBaseline() error {
 	isBaseline := func(at int) bool { return s.graph.Namespace(at) == s.Baseline }
 	if slices.ContainsFunc(s.graph.Workloads(), isBaseline) {
-		return fmt.Errorf("parameter baseline: %s is the preview's own namespace, so its Services would point at themselves; "+
-			"name the namespace of another running copy, and give the preview its own with ownNamespace", s.Baseline)
+		return fmt.Errorf("%s: %s is the preview's own namespace, so its Services would point at themselves; "+
+			"name the namespace of another running copy, and give the preview its own with ownNamespace", s.Origins.Of("baseline"), s.Baseline)
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ func (s selector) unknownWorkload(name string) error {
 	if len(names) == 0 {
 		remedy = "it has none at all, so leave the parameter empty"
 	}
-	return fmt.Errorf("parameter only: the render has no workload named %q; %s", manifest.Shorten(name, longestTextShown), remedy)
+	return fmt.Errorf("%s: the render has no workload named %q; %s", s.Origins.Of(only, name), manifest.Shorten(name, longestTextShown), remedy)
 }
 
 // give sets the reason of each workload that has none yet.
@@ -138,7 +138,7 @@ func (s selector) chooseWorkloads(listed []int) {
 	s.give(Caller, s.workloadsIn(callers))
 	kept := map[int]bool{}
 	for at, object := range s.objects {
-		if s.keeps(object) {
+		if s.keeps(object) || s.stepOf(object) != nil {
 			kept[at] = true
 			s.give(Kept, s.graph.Selected(at))
 		}
@@ -156,7 +156,7 @@ func (s selector) chooseWorkloads(listed []int) {
 // keepWhatJobsCall sees to it that no migration or seed runs on the baseline's data, also not through another workload.
 func (s selector) keepWhatJobsCall() {
 	jobs := slices.DeleteFunc(s.graph.Workloads(), func(at int) bool { return !s.stays(at) || kindOf(s.objects[at]).Role != manifest.Task })
-	if len(jobs) == 0 || len(s.DetachFrom) == 0 {
+	if len(jobs) == 0 || len(s.DetachFrom)+len(s.Setup) == 0 {
 		return
 	}
 	secrets := map[string]bool{}
@@ -178,10 +178,9 @@ func (s selector) keepWhatJobsCall() {
 func isDataPort(port manifest.Field) bool { return address.IsDataPort(fmt.Sprint(port.Value)) }
 
 func readsOtherSecret(job manifest.Object, secrets map[string]bool) bool {
-	for _, name := range manifest.Texts(job, "spec.template.spec.imagePullSecrets.*.name") {
-		secrets[name] = true
-	}
-	return slices.ContainsFunc(manifest.References(job), func(read manifest.Reference) bool { return read.Kind == "Secret" && !secrets[read.Name] })
+	return slices.ContainsFunc(manifest.References(job), func(read manifest.Reference) bool {
+		return read.Kind == "Secret" && !read.Pull && !secrets[read.Name]
+	})
 }
 
 // findUnused returns the resources that only the workloads which go have used. It keeps a workload that is used itself.

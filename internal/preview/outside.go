@@ -56,10 +56,10 @@ func (c *cutter) noteReaders(variables []map[string]any) {
 	}
 }
 
-// filledNames returns the names with a dot that a placeholder had a part in. A default that stands in the file is not one.
+// filledNames returns the names with a dot that set gave, or that a placeholder had a part in. A default that stands in the file is not one.
 func (d *draft) filledNames() map[string]bool {
 	names := map[string]bool{}
-	for filled := range until(d, d.built.Filled) {
+	for filled := range until(d, slices.Concat(d.built.Filled, d.setTexts())) {
 		if !strings.Contains(filled.Text, ".") {
 			continue
 		}
@@ -93,7 +93,7 @@ func (c *cutter) cutAddresses() error {
 	for _, name := range slices.Sorted(maps.Keys(c.open.hosts)) {
 		if host := c.open.hosts[name]; !host.isMet && !host.isMapped && len(host.given) == 0 && !c.IsEarlier {
 			if !address.IsSQLInstance(name) {
-				return fmt.Errorf("parameter allow: the manifests have no address with the host %s, so its port is not known; write it as %[1]s:PORT", name)
+				return fmt.Errorf("%s: the manifests have no address with the host %s, so its port is not known; write it as %[2]s:PORT", c.Origins.Of("allow", name), name)
 			}
 			c.open.admit(address.Endpoint{Host: name, Ports: address.SQLProxyPorts()})
 		}

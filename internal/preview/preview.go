@@ -32,8 +32,10 @@ type Result struct {
 	Selection Selection
 	// InvalidNames is empty unless the settings have Explain. It is for a plain source: any other fails with them.
 	InvalidNames []InvalidName
-	Move         output.Move
-	Settings     Settings
+	// NeedsKey is true when it has random values.
+	NeedsKey bool
+	Move     output.Move
+	Settings Settings
 }
 
 // draft is a preview while the steps work on it.
@@ -47,7 +49,7 @@ type draft struct {
 	schemas *schema.Table
 	// production has the position of each namespace in DetachFrom, from 1.
 	production map[string]int
-	kept       keepList
+	kept       globList
 	caps       map[string]resource.Quantity
 	generated  []hashed
 	// routeHosts are the hosts that routes had before the hosts parameter replaced them.
@@ -57,11 +59,12 @@ type draft struct {
 	backupNames map[string]bool
 	cuts        []Cut
 	selection   Selection
+	supplying
 }
 
 // Run applies the settings to a build, and checks the result.
 func Run(ctx context.Context, built output.Built, settings Settings, schemas *schema.Table) (Result, error) {
-	d := &draft{Settings: settings, ctx: ctx, built: built, schemas: schemas, production: map[string]int{}, kept: newKeepList(settings.Keep)}
+	d := &draft{Settings: settings, ctx: ctx, built: built, schemas: schemas, production: map[string]int{}, kept: newGlobList(settings.Keep)}
 	for i, namespace := range settings.DetachFrom {
 		d.production[namespace] = i + 1
 	}
@@ -70,16 +73,23 @@ func Run(ctx context.Context, built output.Built, settings Settings, schemas *sc
 		func() error { return d.refuseEmpty(len(built.Manifests)) },
 		d.decode,
 		d.noteGenerated,
+		d.adoptJobs,
 		d.replaceHosts,
+		d.pointAtServices,
 		d.detach,
+		d.giveValues,
+		d.closeIn,
 		d.checkNamespace,
 		d.keepOnly,
 		d.shrink,
+		d.addServices,
 		d.capRequests,
 		d.shareCertificate,
 		d.addFence,
 		d.renewGeneratedNames,
 		d.nameJobsBySpec,
+		d.addWaiters,
+		d.requireKey,
 		d.refuseEmptied,
 		d.validate,
 		func() error { return d.noteInvalidNames(&result) },
@@ -87,17 +97,21 @@ func Run(ctx context.Context, built output.Built, settings Settings, schemas *sc
 	} {
 		err := d.mask(step())
 		// A step that was cut short has no result, and its error means nothing.
-		if d.ended() {
+		if ctx.Err() != nil {
 			return Result{}, context.Cause(ctx)
+		}
+		if d.isOverCost() {
+			return Result{}, ErrOverCost
 		}
 		if err != nil {
 			return Result{}, err
 		}
 	}
+	result.NeedsKey = d.keyUser != ""
 	return result, nil
 }
 
-func (d *draft) ended() bool { return d.ctx.Err() != nil }
+func (d *draft) ended() bool { return d.ctx.Err() != nil || d.isOverCost() }
 
 // until yields the items as long as the context lasts.
 func until[T any](d *draft, items []T) iter.Seq[T] {
@@ -144,7 +158,7 @@ func (d *draft) decoder() func(text string) (manifest.Object, error) {
 	switch {
 	case !d.rewritesContent():
 		return manifest.DecodeWithoutData
-	case len(d.Only) > 0 || len(d.DetachFrom) > 0 || d.Explain:
+	case d.readsAllContent() || d.Explain:
 		return manifest.Decode
 	}
 	words := search.NewAnyCase(slices.Collect(maps.Keys(d.Hosts)))

@@ -39,28 +39,32 @@ type Settings struct {
 	Baseline string
 	// Destination is the namespace of the resources that name none.
 	Destination string
+	Supplies
+	Origins application.Origins
 	Mode
 	// HasVariables is true when the Application sets any ARGOCD_ENV_*.
 	HasVariables bool
 }
 
-// Mode is what a local command asks for. No parameter sets it.
+// Mode is what the caller asks for. No parameter sets it.
 type Mode struct {
 	// Explain asks for the Selection, the InvalidNames and a Cut for each address, which Cost does not count.
 	Explain bool
 	// IsEarlier is true for a revision from before the pull request. It may lack a workload that only lists.
 	IsEarlier bool
+	// IsPriced is true where Run must stay within Cost, or else fail with ErrOverCost.
+	IsPriced bool
 }
 
 // ReadSettings reads an Application's parameters. A fault is left in r.Err.
 func ReadSettings(app application.Application, r *application.Reader) Settings {
 	given := app.Parameters
-	s := Settings{HasVariables: len(app.Variables.Only(placeholder.EnvPrefix)) > 0}
+	s := Settings{Origins: app.Origins, HasVariables: len(app.Variables.Only(placeholder.EnvPrefix)) > 0}
 	s.readHosts(given.Hosts, r)
 	s.AllowEmpty = r.On("allowEmpty", given.AllowEmpty)
 	s.Namespace = readNamespace(app, r)
 	s.readDetachFrom(given.DetachFrom, r)
-	s.readKeep(given.Keep, r)
+	s.Keep = readGlobs("keep", given.Keep, r)
 	s.readAllow(given.Allow, r)
 	s.Destination = app.Variables[application.VarNamespace]
 	s.readOnly(given, r)
@@ -70,6 +74,7 @@ func ReadSettings(app application.Application, r *application.Reader) Settings {
 	if s.TLSSecret != "" && manifest.Subdomain.Problem(s.TLSSecret) != "" {
 		r.Refuse("tlsSecret", s.TLSSecret, "is no name of a Secret")
 	}
+	s.readSupplies(app, r)
 	return s
 }
 
@@ -80,7 +85,12 @@ func (s *Settings) changesObjects() bool {
 
 // rewritesContent is true when a step looks into the data of ConfigMaps and Secrets.
 func (s *Settings) rewritesContent() bool {
-	return len(s.Hosts) > 0 || len(s.DetachFrom) > 0 || len(s.Only) > 0
+	return len(s.Hosts) > 0 || s.readsAllContent()
+}
+
+// readsAllContent is true when a step does so for more than the old hosts.
+func (s *Settings) readsAllContent() bool {
+	return len(s.DetachFrom) > 0 || len(s.Only) > 0 || s.supplies()
 }
 
 // validates is false for a plain source, which is not ours to refuse. Then only noteInvalidNames looks at a resource.
@@ -97,7 +107,7 @@ func (s *Settings) readHosts(given map[string]string, r *application.Reader) {
 		}
 		s.Hosts[old] = r.Text("hosts", given[source])
 		if s.Hosts[old] != given[source] {
-			s.FilledHosts = append(s.FilledHosts, fill.Text{Source: given[source], Text: s.Hosts[old], Place: fill.Place{File: "parameter hosts"}})
+			s.FilledHosts = append(s.FilledHosts, fill.Text{Source: given[source], Text: s.Hosts[old], Place: fill.Place{File: s.Origins.Of("hosts", source)}})
 		}
 	}
 }
@@ -108,8 +118,8 @@ func readNamespace(app application.Application, r *application.Reader) string {
 	}
 	destination := app.Variables[application.VarNamespace]
 	if destination == "" || destination == "default" || strings.HasPrefix(destination, "kube-") {
-		r.Fail(fmt.Errorf("parameter ownNamespace: the destination namespace is %q, and closing the pull request would delete it; "+
-			"give each preview its own in spec.destination.namespace (locally: --env %s=NAME)", destination, application.VarNamespace))
+		r.Fail(fmt.Errorf("%s: the destination namespace is %q, and closing the pull request would delete it; "+
+			"give each preview its own in spec.destination.namespace (locally: --env %s=NAME)", app.Origins.Of("ownNamespace"), destination, application.VarNamespace))
 	}
 	return destination
 }
@@ -124,19 +134,21 @@ func (s *Settings) readDetachFrom(given []string, r *application.Reader) {
 			r.Refuse("detachFrom", namespace, "is no name of a namespace")
 		}
 		if namespace == s.Namespace {
-			r.Fail(fmt.Errorf("parameter detachFrom: the destination namespace %s is production's, and closing the pull request would delete it; "+
-				"give each preview its own in spec.destination.namespace", namespace))
+			r.Fail(fmt.Errorf("%s: the destination namespace %s is production's, and closing the pull request would delete it; "+
+				"give each preview its own in spec.destination.namespace", s.Origins.Of(detachFrom, namespace), namespace))
 		}
 	}
 }
 
-func (s *Settings) readKeep(given []string, r *application.Reader) {
-	s.Keep = r.Texts("keep", given)
-	for _, glob := range s.Keep {
+func readGlobs(parameter string, given []string, r *application.Reader) []string {
+	var globs []string
+	for _, glob := range r.Texts(parameter, given) {
 		if _, err := path.Match(glob, ""); err != nil || strings.Count(glob, "/") != 1 {
-			r.Refuse("keep", glob, "is no Kind/name glob")
+			r.Refuse(parameter, glob, "is no Kind/name glob")
 		}
+		globs = append(globs, glob)
 	}
+	return globs
 }
 
 func (s *Settings) readAllow(given []string, r *application.Reader) {
@@ -155,7 +167,7 @@ func (s *Settings) readAllow(given []string, r *application.Reader) {
 }
 
 func (s *Settings) readOnly(given application.Parameters, r *application.Reader) {
-	for name := range strings.SplitSeq(r.Text(only, given.Only), ",") {
+	for name := range strings.SplitSeq(r.Text(only, string(given.Only)), ",") {
 		if name = strings.TrimSpace(name); name != "" {
 			s.Only = append(s.Only, name)
 		}

@@ -15,6 +15,8 @@ type budgets struct {
 	// variables and uploads are held until the render ends.
 	variables *limit.Budget
 	uploads   source.Room
+	// parameterFiles is held until the render ends too.
+	parameterFiles *limit.Budget
 	// buildDisk is held by renders that have a worker.
 	buildDisk *limit.Budget
 	// replies is held until Argo CD has read the reply.
@@ -46,16 +48,17 @@ func newBudgets(settings Settings) budgets {
 			Memory: limit.NewBudget("memory for the list of its files", memory/16, memoryAllowance),
 			Disk:   limit.NewBudget("disk space for its repository (--max-disk)", disk/8, disk/16/mostRequests),
 		},
-		buildDisk: limit.NewBudget("disk space for its checkout (--max-disk)", disk/8, disk/8/limit.Size(settings.Workers)),
-		replies:   limit.NewBudget("memory for its manifests", memory*3/8, replyAllowance),
-		work:      limit.NewBudget("the server to fill its values in", memory/8, 0),
-		asking:    limit.NewBudget("other renders to check their remote content", memory/16, 0),
+		parameterFiles: limit.NewBudget("memory for its parameters file", memory/32, memoryAllowance/2),
+		buildDisk:      limit.NewBudget("disk space for its checkout (--max-disk)", disk/8, disk/8/limit.Size(settings.Workers)),
+		replies:        limit.NewBudget("memory for its manifests", memory*3/8, replyAllowance),
+		work:           limit.NewBudget("the server to fill its values in", memory/8, 0),
+		asking:         limit.NewBudget("other renders to check their remote content", memory/16, 0),
 	}
 }
 
 func (b budgets) waiting() int {
 	count := 0
-	for _, budget := range []*limit.Budget{b.requests, b.variables, b.uploads.Memory, b.uploads.Disk, b.buildDisk, b.replies, b.work, b.asking} {
+	for _, budget := range []*limit.Budget{b.requests, b.variables, b.uploads.Memory, b.uploads.Disk, b.parameterFiles, b.buildDisk, b.replies, b.work, b.asking} {
 		count += budget.Waiting()
 	}
 	return count

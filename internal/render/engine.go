@@ -18,6 +18,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/external/store"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
@@ -32,6 +33,8 @@ type Settings struct {
 	external.Settings
 	Build   build.Options
 	Workers int
+	// DrawnKey, if set, stands in for that of KeyFile.
+	DrawnKey random.Key
 	// CacheSize is the memory for cached builds. With 0, each render is built afresh.
 	CacheSize limit.Size
 	// ServerMemory is what a process that serves many renders may hold for them. It is 0 for a local command.

@@ -21,6 +21,7 @@ import (
 // What the server does itself.
 const (
 	largestParameters = 64 * limit.KiB
+	largestYAML       = 8 * limit.KiB
 	parametersEffort  = 256 * limit.KiB
 	valuesEffort      = 2 * limit.MiB
 	largestBuild      = 2 * limit.MiB
@@ -38,11 +39,12 @@ func (r *rendering) scope(effort limit.Size) placeholder.Scope {
 }
 
 func (r *rendering) readSettings() error {
-	if limit.Size(len(r.env[application.VarParameters])) > largestParameters {
+	given := r.job.Application.Parameters
+	if r.parametersSize > largestParameters || limit.Size(len(given.Services)+len(given.Setup)) > largestYAML {
 		return placeholder.ErrEffort
 	}
 	scope := r.scope(parametersEffort)
-	reader := &application.Reader{Expand: func(name, source string) (string, error) {
+	reader := &application.Reader{Origins: r.job.Application.Origins, Expand: func(name, source string) (string, error) {
 		if r.mode.Explain && len(scope.Mentions(source)) > 0 {
 			r.usingSettings = append(r.usingSettings, name, source)
 		}
@@ -108,7 +110,12 @@ func (r *rendering) finishHere(ctx context.Context, build *cache.Build, size lim
 	if err := work.Grow(ctx, cost); err != nil {
 		return err
 	}
-	finished, err := preview.Run(ctx, built, r.preview, r.schemas)
+	settings := r.preview
+	settings.IsPriced = true
+	finished, err := preview.Run(ctx, built, settings, r.schemas)
+	if errors.Is(err, preview.ErrOverCost) {
+		return errForWorker
+	}
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,8 @@ type Request struct {
 	Native *application.Native
 	// EnableHelm stands in for --enable-helm. Only the local commands set it.
 	EnableHelm bool
+	// Without lists parameters to leave unset. Only the local commands set it.
+	Without []string
 	// IsEarlier is true for the revision that a local command compares with.
 	IsEarlier bool
 	// Ticket gets the memory for the result. A local command needs none.
@@ -59,8 +61,12 @@ type rendering struct {
 	tree    *source.Tree
 	env     application.Env
 	reply   *limit.Claim
-	job     build.Job
-	preview preview.Settings
+	without []string
+	// fileMemory is held for what a parameters file gave, and parametersSize counts that with the Application's own.
+	fileMemory     *limit.Claim
+	parametersSize limit.Size
+	job            build.Job
+	preview        preview.Settings
 	// mode is what a local command asks of the preview.
 	mode   preview.Mode
 	result Result
@@ -84,7 +90,7 @@ func (e *Engine) newRendering(request Request) *rendering {
 	if request.Ticket == nil {
 		request.Ticket = e.NewTicket()
 	}
-	r.reply = request.Ticket.reply
+	r.reply, r.without, r.fileMemory = request.Ticket.reply, request.Without, e.budgets.parameterFiles.Claim()
 	return r
 }
 
@@ -95,16 +101,16 @@ func (e *Engine) Render(ctx context.Context, request Request) (Result, error) {
 	defer e.rest.Reset(restTime)
 	r := e.newRendering(request)
 	defer r.releaseSpare()
+	defer r.fileMemory.Release()
 	err := r.render(ctx)
 	return r.result, err
 }
 
-func (r *rendering) render(ctx context.Context) (err error) {
+func (r *rendering) render(ctx context.Context) error {
 	if r.job.Native != nil {
 		return r.renderNative(ctx)
 	}
-	r.job.Application, err = application.New(r.env)
-	if err != nil {
+	if err := r.readApplication(ctx); err != nil {
 		return err
 	}
 	if r.settings.CacheSize == 0 {

@@ -176,6 +176,12 @@ const argoCDSettings = `
 {apiVersion: v1, kind: Secret, metadata: {name: github-token, namespace: argocd}, stringData: {token: dummy}}
 `
 
+// StartKubernetesControllers is enough for a cluster with no Argo CD.
+func (c *Cluster) StartKubernetesControllers(t T) {
+	Start(t, "kube-controller-manager", nil,
+		append([]string{"kube-controller-manager", "--kubeconfig", c.Kubeconfig, "--secure-port", "0", "--leader-elect=false"}, c.controllerFlags...)...)
+}
+
 // StartControllers starts Kubernetes' and Argo CD's controllers. A repo-server has to be running.
 func (c *Cluster) StartControllers(t T, version Version) {
 	definitions, err := filepath.Glob(filepath.Join(version.Manifests(t), "crds", "*-crd.yaml"))
@@ -189,8 +195,7 @@ func (c *Cluster) StartControllers(t T, version Version) {
 	for _, kind := range []string{"Application", "ApplicationSet", "AppProject"} {
 		Eventually(t, kind, func() error { _, err := c.Resource(kind+".argoproj.io", "argocd"); return err })
 	}
-	Start(t, "kube-controller-manager", nil,
-		append([]string{"kube-controller-manager", "--kubeconfig", c.Kubeconfig, "--secure-port", "0", "--leader-elect=false"}, c.controllerFlags...)...)
+	c.StartKubernetesControllers(t)
 	env := c.argoCDEnv()
 	Start(t, "argocd-application-controller", env, version.Binary(), "-n", "argocd", "--redis", RedisAddress, "--repo-server", RepoServerAddress,
 		"--commit-server", "127.0.0.1:8086", "--app-resync", "5", "--app-resync-jitter", "0", "--repo-error-grace-period-seconds", "0")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 )
 
@@ -121,8 +122,16 @@ func (n *Node) EnforcePolicies(t T) {
 }
 
 // Visit asks the ingress controller for a page. Any status but 200 is an error.
-func (n *Node) Visit(host, path string) (string, error) {
-	request, err := http.NewRequest(http.MethodGet, "http://"+ingressAddress+path, nil)
+func (*Node) Visit(host, path string) (string, error) { return call(http.MethodGet, host, path) }
+
+// Post sends a form, and follows its redirect.
+func (*Node) Post(host, path string, form url.Values) error {
+	_, err := call(http.MethodPost, host, path+"?"+form.Encode())
+	return err
+}
+
+func call(method, host, path string) (string, error) {
+	request, err := http.NewRequest(method, "http://"+ingressAddress+path, nil)
 	if err != nil {
 		return "", err
 	}

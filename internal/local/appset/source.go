@@ -31,6 +31,13 @@ type Source struct {
 	Plugin    string
 	// IsChart is true for a chart from a chart repository, which has no path in Tree.
 	IsChart bool
+	// Without lists parameters that a render is to leave unset.
+	Without []string
+}
+
+// Request returns the variables and parameters, with those of its parameters file.
+func (s Source) Request() (application.Application, error) {
+	return application.Load(s.Env, s.Tree, s.Path)
 }
 
 type sourceSpec struct {

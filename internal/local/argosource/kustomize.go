@@ -44,7 +44,9 @@ func (r reader) readKustomize(native *application.Native) (err error) {
 		options.Replicas[replica.Name] = strings.Trim(string(replica.Count), `"`)
 	}
 	if len(given.Patches) > 0 {
-		options.Patches, err = manifest.Encode(given.Patches)
+		var patches string
+		patches, err = manifest.Encode(given.Patches)
+		options.Patches = application.YAML(patches)
 	}
 	return err
 }

@@ -108,7 +108,7 @@ func (s *side) eachOtherClaim(object manifest.Object, visit func(path manifest.P
 func podsOnTheNode(_ *checker, s *side) []problem {
 	var problems []problem
 	for _, object := range s.Objects {
-		if !runs(object) {
+		if !manifest.Runs(object) {
 			continue
 		}
 		found := problem{subject: subjectOf(object), near: "plugin"}

@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
-const pluginName = "kustomize-preview"
+const pluginName = workspace.PluginName
 
 var (
 	leftTag = regexp.MustCompile(`\{\{\s*([\w.]+)[^}]*\}\}`)
@@ -89,7 +89,7 @@ func unusedVariables(c *checker) []problem {
 			continue
 		}
 		for _, source := range s.Application.Sources {
-			app, _ := application.New(source.Env) // It has been read once without fault.
+			app, _ := source.Request() // It has been read once without fault.
 			for name := range app.Variables.Only(placeholder.EnvPrefix) {
 				declared[name] = true
 			}

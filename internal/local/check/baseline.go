@@ -52,7 +52,7 @@ func awaitedJobs(_ *checker, s *side) []problem {
 		}
 		var waiters []string
 		for _, object := range s.Objects {
-			if runs(object) && preview.WaitsForJob(object, job.Name) {
+			if manifest.Runs(object) && preview.WaitsForJob(object, job.Name) {
 				waiters = append(waiters, subjectOf(object))
 			}
 		}
@@ -144,7 +144,7 @@ func (s *side) mayLeave(caller, callee manifest.Object, baseline string) bool {
 	for _, policy := range s.Objects {
 		id := s.live(policy)
 		selector := manifest.Map(policy, "spec", "podSelector")
-		if !id.Is("networking.k8s.io", "NetworkPolicy") || id.Namespace != s.live(caller).Namespace || !limitsEgress(policy) || !selectsPodsOf(selector, caller) {
+		if !id.Is("networking.k8s.io", "NetworkPolicy") || id.Namespace != s.live(caller).Namespace || !manifest.Limits(policy, "Egress") || !selectsPodsOf(selector, caller) {
 			continue
 		}
 		isLimited = true
@@ -153,11 +153,6 @@ func (s *side) mayLeave(caller, callee manifest.Object, baseline string) bool {
 		}
 	}
 	return !isLimited
-}
-
-func limitsEgress(policy manifest.Object) bool {
-	types := manifest.Texts(policy, "spec.policyTypes.*")
-	return slices.Contains(types, "Egress") || len(types) == 0 && len(manifest.List(policy, "spec", "egress")) > 0
 }
 
 func mayLeadTo(rule any, callee manifest.Object, baseline string) bool {

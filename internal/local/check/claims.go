@@ -72,7 +72,7 @@ func addressClaims(object manifest.Object) []claim {
 	}
 	for _, container := range manifest.Containers(object) {
 		for _, field := range manifest.Find(container, "ports.*.hostPort") {
-			if what := fmt.Sprint("the host port ", field.Value); runs(object) && fmt.Sprint(field.Value) != "0" {
+			if what := fmt.Sprint("the host port ", field.Value); manifest.Runs(object) && fmt.Sprint(field.Value) != "0" {
 				claims = append(claims, claim{key: nodePortKey + what, what: what, subject: subjectOf(object), remedy: detachRemedy})
 			}
 		}
@@ -96,7 +96,7 @@ func volumeClaims(s *side, object manifest.Object) []claim {
 		}
 	}
 	for _, pod := range manifest.Pods(object) {
-		if !runs(object) {
+		if !manifest.Runs(object) {
 			break
 		}
 		for _, volume := range manifest.Maps(pod.Value, "spec.volumes.*") {

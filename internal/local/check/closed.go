@@ -14,7 +14,7 @@ func cutAddresses(c *checker, s *side) []problem {
 	holders := map[string][]string{}
 	for _, cut := range s.cuts {
 		entry := cut.Address.Allow
-		if entry == "" || !runs(cut.Object) {
+		if entry == "" || !manifest.Runs(cut.Object) {
 			continue
 		}
 		if holders[entry] == nil {

@@ -143,11 +143,10 @@ func secretsInPlace(c *checker, s *side, workload manifest.Object) []problem {
 	if !manifest.RunsPods(workload) || !slices.Contains(c.productionNamespaces, namespace) || c.production.byID[s.live(workload)] != nil {
 		return nil
 	}
-	pullSecrets := manifest.Texts(workload, manifest.KindOf(manifest.Identify(workload)).Pods.Below("spec.imagePullSecrets.*.name"))
 	var problems []problem
 	for _, reference := range manifest.References(workload) {
 		usedThere := func(other manifest.Object) bool { return slices.Contains(manifest.References(other), reference) }
-		if reference.Kind == "Secret" && !slices.Contains(pullSecrets, reference.Name) && !s.provides("Secret", reference.Name, namespace) &&
+		if reference.Kind == "Secret" && !reference.Pull && !s.provides("Secret", reference.Name, namespace) &&
 			slices.ContainsFunc(c.production.Objects, usedThere) {
 			problems = append(problems, problem{
 				subject: reference.String(), near: "destination", remedy: ownNamespaceRemedy + ".",

@@ -20,18 +20,10 @@ func (c *checker) isNew(s *side, namespace string) bool {
 	return namespace != "" && !slices.ContainsFunc(c.rendered, usesIt)
 }
 
-// isAlwaysThere is true for what Kubernetes, OpenShift or Istio puts into every namespace, and for Istio's word mesh.
-func isAlwaysThere(reference manifest.Reference) bool {
-	return slices.Contains([]string{
-		"ServiceAccount/default", "ServiceAccount/builder", "ServiceAccount/deployer", "Gateway/mesh",
-		"ConfigMap/kube-root-ca.crt", "ConfigMap/openshift-service-ca.crt", "ConfigMap/istio-ca-root-cert",
-	}, reference.String())
-}
-
 func isRequired(s *side, user manifest.Object, reference manifest.Reference) bool {
 	checked := []string{"Secret", "ConfigMap", "ServiceAccount", "PersistentVolumeClaim", "SecretStore", "SecretProviderClass", "Issuer", "Service", "Gateway"}
 	switch {
-	case !slices.Contains(checked, reference.Kind) || reference.Optional || isAlwaysThere(reference):
+	case !slices.Contains(checked, reference.Kind) || reference.Optional || manifest.IsAlwaysThere(reference.Kind, reference.Name):
 		return false
 	case reference.Backend && !isServiceBackend(user, reference):
 		return false
@@ -52,6 +44,10 @@ func isFromTemplate(s *side, user manifest.Object, claim string) bool {
 		}
 	}
 	return slices.Contains(manifest.Texts(user, templates), claim)
+}
+
+func (s *side) isProvided(reference manifest.Reference) bool {
+	return slices.ContainsFunc(s.Results, func(result preview.Result) bool { return result.IsProvided(reference.Kind, reference.Name) })
 }
 
 // mayMake guesses whether an operator that we do not know makes a resource: those are named after their owner, or in its spec.
@@ -87,12 +83,12 @@ func missingReferences(c *checker, s *side) []problem {
 		if _, known := isNew[namespace]; !known {
 			isNew[namespace] = c.isNew(s, namespace)
 		}
-		if !isNew[namespace] || !runs(object) {
+		if !isNew[namespace] || !manifest.Runs(object) {
 			continue
 		}
 		for _, reference := range manifest.References(object) {
 			name := reference.String()
-			if !isRequired(s, object, reference) || s.provides(reference.Kind, reference.Name, namespace) || s.mayMake(reference) {
+			if !isRequired(s, object, reference) || s.provides(reference.Kind, reference.Name, namespace) || s.isProvided(reference) || s.mayMake(reference) {
 				continue
 			}
 			if len(users[name]) == 0 {

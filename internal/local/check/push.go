@@ -34,7 +34,7 @@ func imageEntries(s *side) []string {
 		if source.Native != nil {
 			entries = append(entries, source.Native.Images...)
 		}
-		app, _ := application.New(source.Env) // It has rendered, so neither this nor filling fails.
+		app, _ := source.Request() // It has rendered, so neither this nor filling fails.
 		for _, entry := range app.Parameters.Images {
 			value, _ := fill.NewScope(app.Variables, limit.Defaults()).Expand(entry)
 			entries = append(entries, value.Text)

@@ -118,12 +118,6 @@ func subjectOfID(id manifest.ID) string {
 	return id.String()
 }
 
-// runs is false for a workload that is suspended, scaled to nothing, or never applied.
-func runs(object manifest.Object) bool {
-	replicas := manifest.Find(object, manifest.KindOf(manifest.Identify(object)).Replicas)
-	return !manifest.IsSuspended(object) && !manifest.IsNeverApplied(object) && (len(replicas) != 1 || fmt.Sprint(replicas[0].Value) != "0")
-}
-
 // invalidNames returns those that failed its render, or else those in a source that no render refuses.
 func (s *side) invalidNames() []preview.InvalidName {
 	if invalid, failed := errors.AsType[*preview.InvalidNamesError](s.Err); failed {

@@ -15,7 +15,7 @@ func ownWork(s *side, object manifest.Object) (does, remedy string) {
 		detach = "Take it out of the parameter keep, or remove its annotation " + preview.KeepAnnotation + ", so that detachFrom stops it."
 	}
 	switch role := manifest.KindOf(manifest.Identify(object)).Role; {
-	case !runs(object):
+	case !manifest.Runs(object):
 		return "", ""
 	case len(manifest.HookOf(object)) > 0 && manifest.RunsPods(object):
 		return "runs as a hook", detach

@@ -58,7 +58,8 @@ func Gather(ctx context.Context, w *workspace.Workspace, request Request) (in In
 
 // renderUncut leaves out the parameters that make a preview smaller. It returns nil if the Applications have none, or need them.
 func renderUncut(ctx context.Context, w *workspace.Workspace, apps []appset.Application) []workspace.Preview {
-	apps, differs := workspace.WithoutParameters(apps, "detachFrom", "allow", "shrink", "maxRequests", "tlsSecret", "only", "baseline")
+	apps, differs := workspace.WithoutParameters(apps, "detachFrom", "allow", "shrink", "maxRequests", "tlsSecret", "only", "baseline",
+		"services", "set", "setup", "generateMissing")
 	if !differs {
 		return nil
 	}

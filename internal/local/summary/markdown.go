@@ -34,7 +34,9 @@ func (s Summary) Markdown() string {
 	}
 	blocks := []block{paragraph("### " + w.headline()), state}
 	if s.hasContent() {
-		blocks = append(blocks, list{title: "URLs", items: w.urls()}.write)
+		commands := w.commands()
+		blocks = append(blocks, list{title: "URLs", items: w.urls()}.write, list{title: "Services", items: w.services()}.write,
+			list{title: "Commands", fold: foldIfLong(commands, "commands"), items: commands}.write)
 	}
 	if len(s.Applications) > 0 {
 		blocks = append(blocks, paragraph("#### Still needs"), list{items: w.needs()}.write, paragraph(w.aboutNeeds()))

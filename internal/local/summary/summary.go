@@ -85,6 +85,8 @@ type Application struct {
 	Renders   bool       `json:"renders"`
 	Workloads []Workload `json:"workloads"`
 	Cuts      []Cut      `json:"cuts"`
+	Services  []Service  `json:"services"`
+	Commands  []Command  `json:"commands"`
 }
 
 // Cut is one thing that a parameter did to one resource.
@@ -119,6 +121,7 @@ func New(ctx context.Context, in Input) Summary {
 	secrets.hideInFindings(s.Findings)
 	for _, next := range in.Previews {
 		app := Application{Name: next.Application.Name, Namespace: next.Application.Destination, Workloads: []Workload{}, Cuts: []Cut{}}
+		app.Services, app.Commands = suppliesOf(next)
 		if next.Err == nil {
 			app.Renders, app.Workloads, app.Cuts = true, workloadsOf(ctx, next), cutsOf(next)
 		}

@@ -21,6 +21,8 @@ func (s Summary) Text(paint terminal.Painter) string {
 		title, workloads := w.workloads()
 		parts = append(parts,
 			textList("URLs", w.urls()...),
+			textList("Services", w.services()...),
+			textList("Commands", w.commands()...),
 			textList("Images", w.images()...),
 			textList("Size", append(aligned(s.sizes()), w.aboutSizes())...),
 			textList(title, workloads...),

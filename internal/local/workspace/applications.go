@@ -2,9 +2,9 @@ package workspace
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -45,7 +45,7 @@ func (w *Workspace) applyFlags(app *appset.Application) (err error) {
 	}
 	for i, next := range app.Sources {
 		env := next.Env.With(w.Overrides)
-		if params := slices.Concat(w.overriddenVariables(env), w.Params); len(params) > 0 && takesParameters(next) {
+		if params := slices.Concat(w.overriddenVariables(next), w.Params); len(params) > 0 && takesParameters(next) {
 			env[application.VarParameters], err = application.AddParameters(env[application.VarParameters], params)
 			if err != nil {
 				return err
@@ -58,9 +58,9 @@ func (w *Workspace) applyFlags(app *appset.Application) (err error) {
 }
 
 // overriddenVariables returns the --param arguments by which --env wins over an ApplicationSet's variables parameter.
-func (w *Workspace) overriddenVariables(env application.Env) (params []string) {
-	parameters, _ := application.ParseParameters(env[application.VarParameters]) // The render reports any fault.
-	for name := range parameters.Variables {
+func (w *Workspace) overriddenVariables(from appset.Source) (params []string) {
+	request, _ := from.Request() // The render reports any fault.
+	for name := range request.Parameters.Variables {
 		if value, given := w.Overrides[application.FullName(name)]; given && w.Set != nil {
 			params = append(params, "variables="+name+"="+value)
 		}
@@ -94,18 +94,12 @@ var ErrNoApplication = errors.New("for this pull request, the ApplicationSet mak
 
 // WithoutParameters returns copies of Applications that lack the named parameters, and reports whether any had one.
 func WithoutParameters(apps []appset.Application, names ...string) (copies []appset.Application, differs bool) {
-	isNamed := func(entry map[string]any) bool { return slices.Contains(names, fmt.Sprint(entry["name"])) }
 	for _, app := range apps {
 		app.Sources = slices.Clone(app.Sources)
 		for i, next := range app.Sources {
-			var entries []map[string]any
-			_ = json.Unmarshal([]byte(next.Env[application.VarParameters]), &entries) // The render reports any fault.
-			if !slices.ContainsFunc(entries, isNamed) {
-				continue
-			}
-			left, _ := json.Marshal(slices.DeleteFunc(entries, isNamed)) // Decoded JSON always encodes.
-			app.Sources[i].Env = next.Env.With(application.Env{application.VarParameters: string(left)})
-			differs = true
+			request, _ := next.Request() // The render reports any fault.
+			differs = differs || !reflect.DeepEqual(request.Parameters, request.Parameters.Without(names...))
+			app.Sources[i].Without = slices.Concat(next.Without, names)
 		}
 		copies = append(copies, app)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
@@ -84,4 +85,13 @@ func guessRoot(dir string, environ application.Env) (root string, guessed bool) 
 		return current, true
 	}
 	return dir, true
+}
+
+// refuseKeyIn takes the top of a checkout.
+func (w *Workspace) refuseKeyIn(top string) error {
+	key, err := realPath(w.KeyFile)
+	if w.KeyFile == "" || err != nil || !strings.HasPrefix(key, strings.TrimSuffix(top, "/")+"/") {
+		return nil //nolint:nilerr // A render that needs the key says that it is missing.
+	}
+	return fmt.Errorf("--%s %s is inside the repository %s, where a pull request's files could read it; move it out", random.Flag, w.KeyFile, top)
 }

@@ -35,8 +35,8 @@ func isAnotherPlugin(from appset.Source, rendered render.Result) bool {
 
 // isChartOfPlugin is true for an Application's source with sourceType helm. Like any Helm source, it needs no flag locally.
 func isChartOfPlugin(from appset.Source) bool {
-	parameters, _ := application.ParseParameters(from.Env[application.VarParameters]) // The render reports any fault.
-	return from.HasPlugin && parameters.SourceType == string(application.SourceHelm)
+	request, _ := from.Request() // The render reports any fault.
+	return from.HasPlugin && request.Parameters.SourceType == application.SourceHelm
 }
 
 // HasKustomization reports whether a source is an overlay.

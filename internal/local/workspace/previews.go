@@ -35,6 +35,11 @@ type Preview struct {
 	Err        error
 }
 
+// NeedsKey is true for a preview with random values.
+func (p Preview) NeedsKey() bool {
+	return slices.ContainsFunc(p.Results, func(result preview.Result) bool { return result.NeedsKey })
+}
+
 // PreviewsOf renders any pull request. A failure stays in its preview.
 func (w *Workspace) PreviewsOf(ctx context.Context, pull appset.PullRequest) []Preview {
 	apps, err := w.Evaluate(ctx, pull)
@@ -131,6 +136,7 @@ func (w *Workspace) Render(ctx context.Context, app appset.Application) Preview 
 	for _, next := range app.Sources {
 		rendered, err := w.engine.Render(ctx, render.Request{
 			Tree: next.Tree, Path: next.Path, Env: next.Env, Native: next.Native, EnableHelm: isChartOfPlugin(next), IsEarlier: w.isEarlier,
+			Without: next.Without,
 		})
 		if ctx.Err() == nil && isAnotherPlugin(next, rendered) {
 			result.leaveOut(next)

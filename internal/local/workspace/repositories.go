@@ -54,6 +54,9 @@ func (w *Workspace) openOther(dir string) (otherCheckout, error) {
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
 		return otherCheckout{}, fmt.Errorf("%s is a file; give the top directory of a checkout", dir)
 	}
+	if err := w.refuseKeyIn(root); err != nil {
+		return otherCheckout{}, err
+	}
 	tree, err := source.OpenDirectory(root, w.engine.Limits())
 	return otherCheckout{tree, gitrepo.Open(root, w.Environ.List())}, err
 }

@@ -29,6 +29,8 @@ type Options struct {
 	Environ, Overrides application.Env
 	// AsPushed hides the files that git ignores, as Argo CD will not have them. Tracked also hides all that git does not track.
 	AsPushed, Tracked bool
+	// KeyFile is that of the operator's key, or "".
+	KeyFile string
 	// Pull is the pull request of Chosen, and the pattern for made-up ones.
 	Pull appset.PullRequest
 }
@@ -71,6 +73,9 @@ func Open(ctx context.Context, engine *render.Engine, options Options) (*Workspa
 		return w, UsageError{err}
 	}
 	if err := w.openCheckout(); err != nil {
+		return w, UsageError{err}
+	}
+	if err := w.refuseKeyIn(w.Top); err != nil {
 		return w, UsageError{err}
 	}
 	w.Git = gitrepo.Open(w.Top, w.Environ.List())

@@ -3,8 +3,10 @@ package address
 import (
 	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
 )
 
@@ -74,4 +76,11 @@ func readBucket(setting Setting) (Endpoint, bool) {
 	words := Words(lastPart(setting.Key))
 	isBucket := hasAny(words, "bucket") && !hasAny(words, "prefix") && isAny(lastOf(words), "bucket name") && bucket.MatchString(setting.Value)
 	return Endpoint{Host: setting.Value, Key: setting.Key, Scheme: "s3", IsData: true, HasNoHost: true}, isBucket
+}
+
+var sqlProxy = regexp.MustCompile(`cloud[-_]?sql[-_]proxy|gce-proxy|alloydb-auth-proxy`)
+
+// IsSQLProxy is true for a container that runs the proxy of Cloud SQL or AlloyDB.
+func IsSQLProxy(container map[string]any) bool {
+	return slices.ContainsFunc(manifest.Texts(container, "image name"), sqlProxy.MatchString)
 }

@@ -30,6 +30,8 @@ import (
 //	lacks KIND/NAME POINTER       it has no such field
 //	absent KIND/NAME              no resource matches the glob
 //	count N                       there are N resources
+//	[!] setting KIND/NAME VAR RE  all of the value that its first container gets for the variable matches
+//	withkey                       give the operator's key, in a file outside the checkout
 //	[!] opens TARGET PORT         the NetworkPolicies let a pod labelled app=web call an IP address or namespace/NAME
 //	[!] check FLAG...             check passes, or ends with status 1
 //	[!] finds CODE [TEXT]         that check has a finding with the code, and the text in its message
@@ -68,6 +70,8 @@ type script struct {
 }
 
 type scriptKey struct{}
+
+const dummyKey = "a-dummy-key-of-more-than-32-bytes-for-tests\n"
 
 func outsideFiles() files {
 	return files{"secret.txt": "outside-canary\n", "kustomization.yaml": "configMapGenerator: [{name: outside-canary, files: [secret.txt]}]"}
@@ -130,6 +134,16 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 				ts.Fatalf("the policies say otherwise")
 			}
 		},
+		"setting": func(ts *testscript.TestScript, negated bool, args []string) {
+			s := ts.Value(scriptKey{}).(*script)
+			container, _ := s.field(ts, args[0], "/spec/template/spec/containers/0")
+			if got := manifesttest.Setting(s.objects, manifest.Map(container), args[1]); manifest.MatchesWhole(args[2], got) == negated {
+				ts.Fatalf("it is %q", got)
+			}
+		},
+		"withkey": plain(func(s *script, ts *testscript.TestScript, _ []string) {
+			ts.Setenv("KUSTOMIZE_PREVIEW_SECRET_KEY_FILE", files{"key": dummyKey}.write(s.t)+"/key")
+		}),
 		"finds": func(ts *testscript.TestScript, negated bool, args []string) {
 			ts.Value(scriptKey{}).(*script).finds(ts, negated, args)
 		},

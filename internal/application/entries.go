@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,6 +95,30 @@ func (d Definition) store(entry Entry) {
 	case *map[string]string:
 		*field = entry.Map
 	}
+}
+
+// Entries returns the parameters that have a value, as an Application lists them.
+func (p Parameters) Entries() (entries []Entry) {
+	for _, definition := range p.definitions() {
+		entry := Entry{Name: definition.Name}
+		switch field := reflect.ValueOf(definition.field).Elem(); {
+		case field.Len() == 0:
+			continue
+		case field.Kind() == reflect.String:
+			entry.String = new(field.String())
+		default:
+			entry.Array, _ = field.Interface().([]string)
+			entry.Map, _ = field.Interface().(map[string]string)
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// DefinitionOf returns the zero Definition for an unknown name.
+func DefinitionOf(name string) Definition {
+	definition, _ := find(Definitions(), name)
+	return definition
 }
 
 func find(definitions []Definition, name string) (Definition, error) {

@@ -3,7 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,21 +26,25 @@ type initCommand struct {
 	provider     *choice
 	repoURL, api string
 	pullsFrom    string
-	source       sourceFlags
-	from         fromFlags
+	// applicationFile is the argument, if that is a file.
+	applicationFile, parametersFile string
+	source                          sourceFlags
+	from                            fromFlags
 }
 
 func newInit(environ application.Env) *cobra.Command {
 	c := &initCommand{Previews: scaffold.Previews{Variables: map[string]string{}}, provider: &choice{allowed: scaffold.Providers()}}
 	cmd := &cobra.Command{
-		Use:   "init [DIR]",
+		Use:   "init [DIR | FILE]",
 		Short: "Print an ApplicationSet and an AppProject that preview an overlay, a chart or plain manifests",
-		Long: `Read the overlay, chart or manifests in DIR and the git remote, and print an ApplicationSet and a narrow AppProject. No file is changed.
-Standard error says what previews go without, what needs a decision, and what was not checked.
+		Long: `Read production's overlay, chart or manifests in DIR, or its Application in FILE, and print an ApplicationSet and a narrow AppProject.
+Its previews get their own servers, Secrets and schema. No file is changed.
+Standard error says what previews get and go without, what needs a decision, and whether they start.
 Variables that the overlay needs, beyond the pull request's own, are taken from --env.
 With --from, print an ApplicationSet that you have, moved onto the plugin.`,
 		Example: `  kustomize-preview init overlays/production > previews.yaml
   kustomize-preview init overlays/production --domain preview.example.com --tls-secret preview-wildcard
+  kustomize-preview init argocd/shop.yaml --set image.tag=v1 --parameters-file preview.yaml
   kustomize-preview init deploy --repo-url https://git.example.com/acme/shop.git --provider gitlab --argocd-version 2.14
   kustomize-preview init charts/shop --values charts/shop/production.yaml --release-name shop --against-namespace shop
   kustomize-preview init apps/web --pull-requests-from https://github.com/acme/web.git
@@ -46,7 +55,7 @@ With --from, print an ApplicationSet that you have, moved onto the plugin.`,
 	f := cmd.Flags()
 	f.StringVar(&c.Domain, "domain", "", "put every host one label below `DOMAIN`, so that one wildcard covers all (default: beside production's)")
 	f.StringVar(&c.TLSSecret, "tls-secret", "", "the Secret with that wildcard's certificate, which routes then use")
-	f.StringArrayVar(&c.BuiltImages, "image", nil, "an image that CI builds, as `NAME[=TAG]` (default: those named after the repository or its owner)")
+	f.StringArrayVar(&c.BuiltImages, "image", nil, "an image that CI builds, as `NAME[=TAG]` (default: those named after the repository, or that it builds)")
 	f.StringVar(&c.Namespace, "against-namespace", "", "production's namespace, if the overlay sets none")
 	f.StringVar(&c.Baseline, "baseline", "", "run only what labels such as preview/cart name, and use the copy in `NAMESPACE` for the rest")
 	f.BoolVar(&c.Notifications, "notifications", false, "also print the trigger and template with which Argo CD comments on GitHub once a preview is healthy")
@@ -57,6 +66,7 @@ With --from, print an ApplicationSet that you have, moved onto the plugin.`,
 	f.StringVar(&c.api, "api", "", "the `URL` of the provider's API (default: by the repository's URL)")
 	f.StringVar(&c.ControlPlane, "argocd-namespace", scaffold.DefaultControlPlane, "Argo CD's namespace")
 	f.Var(&c.Version, "argocd-version", "print only what this version of Argo CD accepts (default: the newest)")
+	f.StringVar(&c.parametersFile, "parameters-file", "", "write the parameters to the new `FILE` in the repository, where a pull request can change them")
 	c.source.attach(f)
 	c.from.attach(f)
 	cmd.RunE = c.action(newLocal(cmd, environ).withPushedFiles(cmd))
@@ -100,8 +110,32 @@ func (c *initCommand) readFlags(ctx context.Context, run *localRun) error {
 	if err := cmp.Or(c.CheckBaseline(), c.CheckNotifications()); err != nil {
 		return exitError{statusWrongCall, err}
 	}
-	c.Path = run.Path
-	return c.readSource(run)
+	if err := c.readParametersFile(run); err != nil {
+		return wrongCall("--parameters-file: %w", err)
+	}
+	return c.readSource(ctx, run)
+}
+
+func (c *initCommand) readParametersFile(run *localRun) error {
+	if c.parametersFile == "" {
+		return nil
+	}
+	if _, err := os.Lstat(c.parametersFile); err == nil {
+		return fmt.Errorf("%s exists, and init overwrites nothing; remove it, or give another path", c.parametersFile)
+	}
+	dir, err := run.Relative(filepath.Dir(c.parametersFile))
+	c.ParametersFile = path.Join(dir, filepath.Base(c.parametersFile))
+	c.Notes = append(c.Notes, "Commit "+c.parametersFile+". A pull request whose branch lacks it gets no preview until it is rebased.")
+	return err
+}
+
+func writeNew(name, text string) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(file, text)
+	return errors.Join(err, file.Close())
 }
 
 // readRepositories returns the name that the previews get without --name.
@@ -135,6 +169,9 @@ func (c *initCommand) run(cmd *cobra.Command, run *localRun) error {
 		return err
 	}
 	text, advice, err := c.Write(ctx, run.Workspace)
+	if err == nil && c.parametersFile != "" {
+		err = writeNew(c.parametersFile, c.FileText())
+	}
 	return printAdvised(cmd, text, advice, err)
 }
 

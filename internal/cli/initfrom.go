@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -42,7 +43,7 @@ func (o *fromFlags) check(cmd *cobra.Command, args []string) error {
 		return wrongCall("--argocd-version has no effect with --from, unless with --notifications; leave it out, and edit the result")
 	}
 	for _, flag := range []string{
-		"image", "name", "repo-url", "pull-requests-from", "provider", "api", "values", "release-name", "recurse", "env", "env-file",
+		"image", "name", "repo-url", "pull-requests-from", "provider", "api", "values", "release-name", "recurse", "set", "parameters-file", "env", "env-file",
 	} {
 		if f.Changed(flag) {
 			return wrongCall("--%s has no effect with --from, which keeps what the file says; leave it out, and edit the result", flag)
@@ -59,6 +60,9 @@ func (c *initCommand) action(l *local) func(*cobra.Command, []string) error {
 		}
 		if cmd.Flags().Changed("baseline") && c.Baseline == "" {
 			return wrongCall("--baseline takes the namespace of a running copy, as in --baseline staging")
+		}
+		if info, err := os.Stat(cmp.Or(args...)); err == nil && !info.IsDir() {
+			c.applicationFile, args = args[0], nil
 		}
 		if c.from.file == "" {
 			return l.action(c.run)(cmd, args)

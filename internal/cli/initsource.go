@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -21,62 +23,93 @@ const longestReleaseName = 53
 
 // sourceFlags say how production renders a chart or a directory of manifests.
 type sourceFlags struct {
-	valueFiles  []string
-	releaseName string
-	recurse     bool
+	valueFiles, values []string
+	releaseName        string
+	recurse            bool
 }
 
 func (s *sourceFlags) attach(f *pflag.FlagSet) {
 	f.StringArrayVarP(&s.valueFiles, "values", "f", nil, "for a chart: a `FILE` of production's values; later ones win")
+	f.StringArrayVar(&s.values, "set", nil, "for a chart: a value that production gets from CI, as `NAME=VALUE`; it is printed, so give no secret")
 	f.StringVar(&s.releaseName, "release-name", "", "for a chart: the `NAME` of production's release (default: the directory's name)")
 	f.BoolVar(&s.recurse, "recurse", false, "for plain manifests: read the subdirectories too")
 }
 
-// readSource tells an overlay, a chart and a directory of manifests apart, in the order that Argo CD does.
-func (c *initCommand) readSource(run *localRun) error {
-	_, noChart := run.Tree.Resolve(path.Join(c.Path, "Chart.yaml"))
-	switch {
-	case workspace.HasKustomization(appset.Source{Tree: run.Tree, Path: c.Path}):
-	case noChart == nil:
-		c.Source.Type = application.SourceHelm
-	default:
-		c.Source.Type = application.SourceDirectory
+func (c *initCommand) readSource(ctx context.Context, run *localRun) error {
+	if c.applicationFile == "" {
+		c.readDirectory(run)
+	} else if err := c.readApplication(ctx, run); err != nil {
+		return wrongCall("%s: %w", c.applicationFile, err)
 	}
-	if c.source.recurse && c.Source.Type != application.SourceDirectory {
+	if c.source.recurse && c.Source.Type() != application.SourceDirectory {
 		return wrongCall("--recurse is for plain manifests, and %s has a kustomization or a chart; leave it out", c.Path)
 	}
-	c.Source.Recurse = c.source.recurse
+	if c.source.recurse {
+		c.Source.Options.DirectoryRecurse = "true"
+	}
 	if c.Source.IsChart() {
 		return c.readChartFlags(run.Workspace)
 	}
-	if len(c.source.valueFiles) > 0 || c.source.releaseName != "" {
-		return wrongCall("--values and --release-name are for a chart, and %s is none; give the directory that has Chart.yaml and no kustomization", c.Path)
+	if len(c.source.valueFiles)+len(c.source.values) > 0 || c.source.releaseName != "" {
+		return wrongCall("--values, --set and --release-name are for a chart, and %s is none; give the directory that has Chart.yaml and no kustomization", c.Path)
 	}
 	return nil
 }
 
+// readDirectory tells an overlay, a chart and a directory of manifests apart, in the order that Argo CD does.
+func (c *initCommand) readDirectory(run *localRun) {
+	c.Path = run.Path
+	_, noChart := run.Tree.Resolve(path.Join(c.Path, "Chart.yaml"))
+	switch {
+	case workspace.HasKustomization(appset.Source{Tree: run.Tree, Path: c.Path}):
+	case noChart == nil:
+		c.Source.Options.SourceType = application.SourceHelm
+	default:
+		c.Source.Options.SourceType = application.SourceDirectory
+	}
+}
+
+func (c *initCommand) readApplication(ctx context.Context, run *localRun) error {
+	app, err := run.ProductionApplication(ctx, c.applicationFile, c.Namespace)
+	if err == nil {
+		err = c.ReadApplication(run.Workspace, app)
+	}
+	run.Path = c.Path
+	return err
+}
+
 func (c *initCommand) readChartFlags(in *workspace.Workspace) error {
-	given := c.source.releaseName
+	given, options := c.source.releaseName, &c.Source.Options
 	if given != "" && (len(given) > longestReleaseName || manifest.Subdomain.Problem(given) != "") {
 		return wrongCall("--release-name %q is not valid: write at most %d lower-case letters, digits, hyphens and dots", given, longestReleaseName)
 	}
 	// check --against DIR takes the directory's name too.
-	c.Source.ReleaseName = cmp.Or(given, placeholder.Slug(filepath.Base(filepath.Join(in.Top, c.Path)), longestReleaseName))
+	options.HelmReleaseName = cmp.Or(given, options.HelmReleaseName, placeholder.Slug(filepath.Base(filepath.Join(in.Top, c.Path)), longestReleaseName))
 	for _, file := range c.source.valueFiles {
 		fromChart, err := valueFile(in, file)
 		if err != nil {
 			return wrongCall("--values: %w", err)
 		}
-		c.Source.ValueFiles = append(c.Source.ValueFiles, fromChart)
+		options.HelmValueFiles = append(options.HelmValueFiles, scaffold.Escape(fromChart))
+	}
+	for _, entry := range c.source.values {
+		name, value, found := strings.Cut(entry, "=")
+		if !found || name == "" {
+			return wrongCall("--set takes NAME=VALUE, as in --set image.tag=v1")
+		}
+		c.Source.SetValue(name, value)
 	}
 	c.Notes = append(c.Notes, scaffold.NeedsHelm)
-	if given == "" {
-		c.Notes = append(c.Notes, "Production's release was taken to be "+c.Source.ReleaseName+". If it has another name, give --release-name NAME.")
+	if c.applicationFile != "" {
+		return nil
 	}
-	if len(c.Source.ValueFiles) == 0 {
+	if given == "" {
+		c.Notes = append(c.Notes, "Production's release was taken to be "+options.HelmReleaseName+". If it has another name, give --release-name NAME.")
+	}
+	if len(options.HelmValueFiles) == 0 {
 		c.Notes = append(c.Notes, "Production was taken to have the chart's own values. If it has others, give --values FILE.")
 	}
-	if given != "" || len(c.Source.ValueFiles) > 0 {
+	if given != "" || len(options.HelmValueFiles)+len(options.HelmParameters) > 0 {
 		c.Notes = append(c.Notes, "For check --against, give the file of production's Application: the chart's directory does not tell its release and values.")
 	}
 	return nil

@@ -47,6 +47,14 @@ func ContentOf(object Object, name string) Content {
 	return content
 }
 
+// HasKey reports whether a Secret or a ConfigMap has it.
+func HasKey(object Object, key string) bool {
+	return slices.ContainsFunc([]string{"data", "binaryData", "stringData"}, func(field string) bool {
+		_, has := Map(object, field)[key]
+		return has
+	})
+}
+
 // IsFilledLater is true for a Secret or a ConfigMap to which a controller adds keys.
 func IsFilledLater(object Object) bool {
 	if len(Marked(object, Pull)) > 0 || Text(object, "type") == "kubernetes.io/service-account-token" {

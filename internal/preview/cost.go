@@ -250,6 +250,11 @@ func (s *Settings) cost() float64 {
 	if s.supplies() {
 		total += suppliesRoom
 	}
+	for _, assignment := range s.Set {
+		for _, part := range assignment.Value {
+			total += perEntry + perByte*len(part.Text)
+		}
+	}
 	for _, entries := range [][]string{s.DetachFrom, s.Allow, s.Keep, s.Only, s.Provided} {
 		for _, entry := range entries {
 			total += perEntry + perByte*len(entry)

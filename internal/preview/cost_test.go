@@ -57,6 +57,9 @@ func withMore(in input, chosen int) input {
 	if chosen&16 != 0 && in.settings.Only == nil {
 		in = in.sparse()
 	}
+	if chosen&32 != 0 && in.settings.Services == nil {
+		in = in.supplied()
+	}
 	return in
 }
 
@@ -64,11 +67,11 @@ func TestCostBoundsWhatRunAllocates(t *testing.T) {
 	schemas, shapes := schema.Builtin(), allShapes()
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
-		for _, chosen := range []int{0, 15, 16, 31, random.IntN(32), random.IntN(32)} {
+		for _, chosen := range []int{0, 15, 16, 31, 32, 63, random.IntN(64), random.IntN(64)} {
 			n := 8 + random.IntN(1<<(5+random.IntN(7)))
 			in := withMore(shapes[name](n), chosen)
 			if used, cost := allocated(t.Context(), in, schemas), preview.Cost(in.built, in.settings); used > cost {
-				t.Errorf("%s, of size %d with the parameters %05b: it allocates %d, and costs %d", name, n, chosen, used, cost)
+				t.Errorf("%s, of size %d with the parameters %06b: it allocates %d, and costs %d", name, n, chosen, used, cost)
 			}
 		}
 	}
@@ -93,7 +96,7 @@ func exampleShop(t *testing.T) input {
 }
 
 func TestCostIsCloseForOrdinaryManifests(t *testing.T) {
-	const most, slack = 5, 128 * limit.KiB
+	const most, slack = 5, 192 * limit.KiB
 	schemas := schema.Builtin()
 	for _, workload := range []variant{{"examples/shop", exampleShop(t)}, {"test/bench", services(t, 30)}} {
 		for _, v := range variants(workload.input) {

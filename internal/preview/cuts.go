@@ -26,6 +26,8 @@ type Address struct {
 	Namespace string
 	// Allow is the entry of the parameter allow that opens it.
 	Allow string
+	// IsDatabase is true for a database, a cache or a queue.
+	IsDatabase bool
 }
 
 // Text says what happened, and reads on from the resource's name.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
@@ -51,10 +52,27 @@ func (d *draft) takeNamespaces() (manifest.Object, error) {
 				pairs[field.Path.Last()] = field.Value
 			}
 		}
+		d.noteLostLabels(object, old, namespace)
 		return true
 	})
 	manifest.Ensure(namespace, "metadata", "labels")[PreviewLabel] = "true"
 	return namespace, nil
+}
+
+// LostLabels are those of production's Namespace that the preview's lacks, and by which something may select.
+type LostLabels struct {
+	Namespace string
+	Labels    []string
+}
+
+func (d *draft) noteLostLabels(theirs manifest.Object, name string, own manifest.Object) {
+	for _, label := range manifest.Find(theirs, "metadata.labels.*") {
+		key := label.Path.Last()
+		isUsual := strings.Contains(key, "kubernetes.io/") || strings.Contains(key, "argoproj.io/") || key == "name"
+		if d.Explain && !isUsual && manifest.Get(own, "metadata", "labels", key) == nil {
+			d.lostLabels = LostLabels{cmp.Or(name, cmp.Or(d.DetachFrom...)), append(d.lostLabels.Labels, key)}
+		}
+	}
 }
 
 // dropNamesake returns the rule for what an overlay puts in others' namespaces under a name that it uses elsewhere too,

@@ -153,6 +153,7 @@ func (c *cutter) cutIn(object manifest.Object, setting address.Setting) string {
 			continue
 		}
 		found := Address{Host: e.Host, Setting: setting.Key, Allow: allowEntry(e), Namespace: e.Service.Namespace}
+		found.IsDatabase = e.IsData && !e.IsMail() && !slices.ContainsFunc(e.Ports, isWebPort) && !strings.HasPrefix(e.Scheme, "http")
 		isPublic := !e.IsPrivate && e.Service.Name == ""
 		// An alias with no port may stand for a database, under a name of one word that is never cut.
 		isBlindAlias := setting.IsAddress && (!e.HasPort || !isWebPort(e.Ports[0]))

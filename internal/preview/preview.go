@@ -33,9 +33,10 @@ type Result struct {
 	// InvalidNames is empty unless the settings have Explain. It is for a plain source: any other fails with them.
 	InvalidNames []InvalidName
 	// NeedsKey is true when it has random values.
-	NeedsKey bool
-	Move     output.Move
-	Settings Settings
+	NeedsKey   bool
+	LostLabels LostLabels
+	Move       output.Move
+	Settings   Settings
 }
 
 // draft is a preview while the steps work on it.
@@ -59,6 +60,7 @@ type draft struct {
 	backupNames map[string]bool
 	cuts        []Cut
 	selection   Selection
+	lostLabels  LostLabels
 	supplying
 }
 
@@ -209,7 +211,7 @@ func (d *draft) encode(result *Result) error {
 		manifest.Reorder(d.objects, manifest.Identify)
 	}
 	result.Cuts = d.lastingCuts()
-	result.Selection = d.selection
+	result.Selection, result.LostLabels = d.selection, d.lostLabels
 	result.Manifests = make([]string, 0, len(d.objects))
 	for object := range d.each() {
 		id := anywhere(manifest.Identify(object))

@@ -11,7 +11,6 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview/supply"
-	"github.com/kustomize-preview/kustomize-preview/internal/text/search"
 )
 
 // portsConfigMap has NAME_PORT for each service.
@@ -23,20 +22,15 @@ func (d *draft) pointAtServices() error {
 	if len(hosts) == 0 {
 		return nil
 	}
-	instances := map[string]string{}
-	for host, service := range hosts {
-		if address.IsSQLInstance(host) {
-			instances[host] = service
-			delete(hosts, host)
-		}
-	}
+	proxied := d.removeProxies(hosts)
+	maps.DeleteFunc(hosts, func(host, _ string) bool { return proxied[host] })
 	var aliases []manifest.Object
-	unused := append(d.removeProxies(instances), d.replace(hosts, func(object manifest.Object, service string) {
+	unused := d.replace(hosts, func(object manifest.Object, service string) {
 		d.noteGiven(object, "/"+service, supply.Value{Services: []string{service}})
 		if manifest.Identify(object).Is("", "Service") {
 			aliases = append(aliases, object)
 		}
-	})...)
+	})
 	// DNS adds no search domain to an alias's target.
 	for _, alias := range aliases {
 		if target := strings.TrimSuffix(manifest.Text(alias, "spec", "externalName"), "."); target != "" && !strings.Contains(target, ".") {
@@ -50,13 +44,10 @@ func (d *draft) pointAtServices() error {
 	return fmt.Errorf("%s: %s: replaces has %s, which matches nothing in the render; correct it or remove it", d.Origins.Of(services, service, unused[0]), service, unused[0])
 }
 
-// removeProxies takes out each SQL proxy for one of the instances, since it would keep its pod from being ready.
-// It returns the instances that have none.
-func (d *draft) removeProxies(instances map[string]string) (unused []string) {
-	if len(instances) == 0 {
-		return nil
-	}
-	words, isUsed := search.New(slices.Collect(maps.Keys(instances))), map[string]bool{}
+// removeProxies takes out each SQL proxy whose instance is replaced, since it would keep its pod from being ready. Where
+// only a store has the instance, the container's name stands for it. It returns the entries that it has used.
+func (d *draft) removeProxies(replaced map[string]string) map[string]bool {
+	isUsed := map[string]bool{}
 	providers := manifest.NewProviders(d.objects)
 	d.apply(services, func(object manifest.Object) Change {
 		var proxies []manifest.Field
@@ -74,7 +65,7 @@ func (d *draft) removeProxies(instances map[string]string) (unused []string) {
 			}
 			text := strings.Join(texts, " ")
 			d.spendOnText(text)
-			found := words.AllIn(text)
+			found := slices.DeleteFunc(append(address.SQLInstances(text), manifest.Text(container.Value, "name")), func(entry string) bool { return replaced[entry] == "" })
 			for _, instance := range found {
 				isUsed[instance] = true
 			}
@@ -87,7 +78,7 @@ func (d *draft) removeProxies(instances map[string]string) (unused []string) {
 		}
 		return when(len(proxies) > 0, LostProxy)
 	})
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(instances)), func(instance string) bool { return isUsed[instance] })
+	return isUsed
 }
 
 // addServices runs after only, which would otherwise leave a service to the baseline.

@@ -48,7 +48,7 @@ func (s *stock) applySet() error {
 	if len(s.Set) == 0 {
 		return nil
 	}
-	t := setter{
+	t := &setter{
 		stock: s, variables: map[string][]variable{}, holders: map[string][][2]string{}, readers: map[[2]string][]reader{},
 		named: map[[2]string][]string{}, workloads: map[[2]string]owner{},
 	}
@@ -76,7 +76,7 @@ func (s *stock) applySet() error {
 	return problemList(problems)
 }
 
-func (t setter) index(o owner) {
+func (t *setter) index(o owner) {
 	for _, product := range manifest.Products(o.object) {
 		if product.Kind != "Secret" && product.Kind != "ConfigMap" || strings.HasSuffix(product.Name, "*") {
 			continue
@@ -109,7 +109,7 @@ func (t setter) index(o owner) {
 	}
 }
 
-func (t setter) name(kind, name string) {
+func (t *setter) name(kind, name string) {
 	if slices.Contains(t.named[[2]string{kind, name}], name) {
 		return
 	}
@@ -120,7 +120,7 @@ func (t setter) name(kind, name string) {
 }
 
 // namesOf lists what the resources of a kind may be called.
-func (t setter) namesOf(kind string) (names []string) {
+func (t *setter) namesOf(kind string) (names []string) {
 	for key, real := range t.named {
 		if key[0] == kind && key[1] == t.built.Move.BaseName(real[0]) {
 			names = append(names, key[1])
@@ -139,12 +139,12 @@ func (d *draft) forSuggestion(names []string) []string {
 	return slices.Compact(names)
 }
 
-func (t setter) holds(read manifest.Read, key string) bool {
+func (t *setter) holds(read manifest.Read, key string) bool {
 	t.spend(len(t.holders[key]))
 	return slices.Contains(t.holders[key], [2]string{read.Kind, read.Name})
 }
 
-func (t setter) setEverywhere(a supply.Assignment, value supply.Value) (err error) {
+func (t *setter) setEverywhere(a supply.Assignment, value supply.Value) (err error) {
 	isMatched := len(t.variables[a.Key])+len(t.holders[a.Key]) > 0
 	for _, found := range t.variables[a.Key] {
 		if !found.isDropped {
@@ -172,7 +172,7 @@ func (t setter) setEverywhere(a supply.Assignment, value supply.Value) (err erro
 	return errors.New("no container, ConfigMap or Secret has it; " + remedy)
 }
 
-func (t setter) setInContainer(o owner, container map[string]any, a supply.Assignment, value supply.Value) error {
+func (t *setter) setInContainer(o owner, container map[string]any, a supply.Assignment, value supply.Value) error {
 	if o.isDropped {
 		return nil
 	}
@@ -180,7 +180,7 @@ func (t setter) setInContainer(o owner, container map[string]any, a supply.Assig
 	return t.assign(o.object, entry, a.KeyFor(), value)
 }
 
-func (t setter) setInData(a supply.Assignment, value supply.Value) (err error) {
+func (t *setter) setInData(a supply.Assignment, value supply.Value) (err error) {
 	names := t.named[[2]string{a.Kind, a.Name}]
 	if len(names) == 0 {
 		if nearest, likely := suggest.Likely(a.Name, t.namesOf(a.Kind)); likely && isSlip(a.Name, nearest) {
@@ -214,7 +214,7 @@ func isSlip(name, other string) bool {
 }
 
 // setKey writes into the resource where it can. Otherwise each pod that reads the key gets the value in its place.
-func (t setter) setKey(holder [2]string, a supply.Assignment, value supply.Value) (err error) {
+func (t *setter) setKey(holder [2]string, a supply.Assignment, value supply.Value) (err error) {
 	object := t.writable(holder[0], holder[1])
 	if object != nil && (holder[0] == "Secret" || !value.IsGenerated) {
 		t.write(object, a.Key, value)
@@ -291,8 +291,13 @@ func project(read manifest.Read, key, valueKey string) {
 }
 
 // setInWorkload sets a variable in the containers that have it, or else adds it to all.
-func (t setter) setInWorkload(a supply.Assignment, value supply.Value) (err error) {
+func (t *setter) setInWorkload(a supply.Assignment, value supply.Value) (err error) {
 	names := t.named[[2]string{a.Kind, a.Name}]
+	for key := range t.workloads {
+		if t.spend(1); strings.HasSuffix(a.Name, "*") && key[0] == a.Kind && isNamed(t.built.Move.BaseName(key[1]), a.Name) {
+			names = append(names, key[1])
+		}
+	}
 	if len(names) == 0 {
 		var all []string
 		for key := range t.workloads {
@@ -300,7 +305,13 @@ func (t setter) setInWorkload(a supply.Assignment, value supply.Value) (err erro
 		}
 		return errors.New("the render has no such workload; " + supply.Choices(a.Kind+"/"+a.Name, t.forSuggestion(all)))
 	}
-	workload := t.workloads[[2]string{a.Kind, names[0]}]
+	for _, name := range names {
+		err = cmp.Or(err, t.setIn(t.workloads[[2]string{a.Kind, name}], a, value))
+	}
+	return err
+}
+
+func (t *setter) setIn(workload owner, a supply.Assignment, value supply.Value) (err error) {
 	containers := manifest.Containers(workload.object)
 	var having []map[string]any
 	for container := range until(t.draft, containers) {
@@ -324,7 +335,7 @@ func (t setter) setInWorkload(a supply.Assignment, value supply.Value) (err erro
 	return err
 }
 
-func (t setter) getsFromElsewhere(container map[string]any, name string) bool {
+func (t *setter) getsFromElsewhere(container map[string]any, name string) bool {
 	return slices.ContainsFunc(manifest.List(container, "envFrom"), func(source any) bool {
 		key, has := strings.CutPrefix(name, manifest.Text(source, "prefix"))
 		secret, configMap := manifest.Text(source, "secretRef", "name"), manifest.Text(source, "configMapRef", "name")

@@ -48,6 +48,12 @@ func (d *draft) stepError(index int, at, problem string) error {
 	return fmt.Errorf("%s: step %d: %s", d.Origins.Of(setup, strconv.Itoa(index), at), index+1, problem)
 }
 
+// isNamed takes a * at the end for any rest, since a chart may put a version into a Job's name.
+func isNamed(name, wanted string) bool {
+	stem, isOpen := strings.CutSuffix(wanted, "*")
+	return name == wanted || isOpen && strings.HasPrefix(name, stem)
+}
+
 // findForStep returns the candidate that has that name, or else the names of all. A name that is exact wins.
 func (d *draft) findForStep(wanted string, nameOf func(object manifest.Object, name string) string) (found manifest.Object, names []string) {
 	for object := range d.each() {
@@ -60,7 +66,7 @@ func (d *draft) findForStep(wanted string, nameOf func(object manifest.Object, n
 			return object, nil
 		}
 		names = append(names, nameOf(object, d.built.Move.BaseName(name)))
-		if found == nil && names[len(names)-1] == wanted {
+		if found == nil && isNamed(names[len(names)-1], wanted) {
 			found = object
 		}
 	}

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 )
 
 // input is all that an author chooses.
@@ -101,6 +103,22 @@ func (in input) sparse() input {
 	return in.and(workload("listed", "{}"), workload("w", "{}"), selecting("w", "w"))
 }
 
+// supplied has every parameter that gives, with more entries of set. Only a priced run stays within its cost.
+func (in input) supplied(set ...string) input {
+	given := application.Parameters{
+		OwnNamespace: "true", GenerateMissing: "true", Provided: []string{"Secret/shared-*"}, Set: map[string]string{"Deployment/given/URL": "${services.db.url}"},
+		Services: "{db: {type: postgres}, mail: {type: smtp}}", Setup: "[{job: first}, {in: Deployment/given, run: [a], once: true}]",
+	}
+	for _, entry := range set {
+		name, value, _ := strings.Cut(entry, "=")
+		given.Set[name] = value
+	}
+	app := application.Application{Parameters: given, Variables: application.Env{application.VarNamespace: "pr-7"}, Random: random.DrawKey().For("a", "b")}
+	in.settings.Supplies = preview.ReadSettings(app, &application.Reader{Expand: func(_, source string) (string, error) { return source, nil }}).Supplies
+	in.settings.IsPriced = true
+	return in.moved().and(workload("given", "{}"), resource("batch/v1", "Job", "first", `"spec":{"template":{"spec":{"containers":[{}]}}}`))
+}
+
 func workload(name, container string) string {
 	return resource("apps/v1", "Deployment", name, `"spec":{"template":{"metadata":{"labels":{"app":"`+name+`"}},"spec":{"containers":[`+container+`]}}}`)
 }
@@ -114,6 +132,23 @@ func products() map[string]func(n int) input {
 	long := func(n int) string { return strings.Repeat("K", 20*n) }
 	service := resource("v1", "Service", "web", `"spec":{}`)
 	return map[string]func(int) input{
+		"a long value, its variables": func(n int) input {
+			return plain(workload("w", `{"env":[`+items(n, `{"name":"A"}`)+`]}`)).supplied("A=" + long(n))
+		},
+		"generated keys, their readers": func(n int) input {
+			return plain(resource("v1", "ConfigMap", "c", `"data":{`+items(n, `"K#":""`)+`}`), workload("w", items(n, `{"envFrom":[{"configMapRef":{"name":"c"}}]}`))).
+				supplied(numbered(n, "K#=${random.a}")...)
+		},
+		"missing keys, their readers": func(n int) input {
+			sealed := resource("bitnami.com/v1alpha1", "SealedSecret", "s", `"spec":{"encryptedData":{`+items(n, `"K#":""`)+`}}`)
+			return plain(append(numbered(n, workload("w#", `{"envFrom":[{"secretRef":{"name":"s"}}]}`)), sealed)...).detached().supplied()
+		},
+		"servers of data, workloads": func(n int) input {
+			return plain(numbered(n, resource("v1", "Service", "s#", `"spec":{"selector":{"app":"w#"},"ports":[{"port":5432}]}`))...).and(numbered(n, workload("w#", "{}"))...).supplied()
+		},
+		"mistyped entries, variables": func(n int) input {
+			return plain(workload("w", `{"env":[`+items(n, `{"name":"A#"}`)+`]}`)).supplied(numbered(n, "B#=a")...)
+		},
 		"uncovered hosts, filled texts": func(n int) input {
 			return plain(route(items(n, `{"host":"h#.test"}`))).filled(numbered(n, "other-#")).hosts()
 		},

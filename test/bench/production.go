@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/argoproj/argo-cd/v2/pkg/apis/application/v1alpha1"
@@ -93,3 +95,45 @@ func productionRace(*scope) race {
 		},
 	}
 }
+
+// runningParameters give three services. Every workload gets a generated Secret, and one in ten a database.
+const runningParameters = `services:
+  db: {type: postgres}
+  cache: {type: redis}
+  mail: {type: smtp}
+generateMissing: true
+setup:
+- {in: Deployment/service000, run: [migrate]}
+- {in: Deployment/service000, run: [seed], once: true}
+set:
+`
+
+// runningRace is productionRace with all that makes a preview run, from a parameters file.
+func runningRace(s *scope) race {
+	r := productionRace(s)
+	files, parameters := r.workload.production(), runningParameters
+	for i := range r.workload.services {
+		name := serviceName(i)
+		files[productionOverlay+"/kustomization.yaml"] += fmt.Sprintf(secretPatch, name)
+		if i%10 == 0 {
+			parameters += fmt.Sprintf("  Deployment/%s/DATABASE_URL: ${services.db.url}\n  Deployment/%[1]s/REDIS_URL: ${services.cache.url}\n", name)
+		}
+	}
+	files[productionOverlay+"/preview.yaml"] = parameters
+	dir, detached := stack.TempDir(s), r.ours
+	stack.WriteFiles(s, dir, map[string]string{"key": strings.Repeat("dummy", 8)})
+	r.name, r.sidecarFlags = "with services, set and setup", []string{"--secret-key-file", dir + "/key"}
+	r.files = func(string) map[string]string { return maps.Clone(files) }
+	r.ours = func(number string) v1alpha1.ApplicationSource {
+		source := detached(number)
+		file := v1alpha1.ApplicationSourcePluginParameter{Name: "parametersFile", String_: new("preview.yaml")}
+		source.Plugin.Parameters = append(slices.Clone(source.Plugin.Parameters), file)
+		return source
+	}
+	return r
+}
+
+const secretPatch = `- target: {kind: Deployment, name: %[1]s}
+  patch: |
+    - {op: add, path: /spec/template/spec/containers/0/env/-, value: {name: TOKEN, valueFrom: {secretKeyRef: {name: %[1]s, key: token}}}}
+`

@@ -40,6 +40,7 @@ func races() []func(*scope) race {
 			return r
 		},
 		productionRace,
+		runningRace,
 		copyingRace,
 		baseByTagRace,
 		chartRace,

@@ -146,7 +146,7 @@ func (w *realWorld) checkNewMigration(t *testing.T, pull *stack.PullRequest, pas
 
 func (w *realWorld) refresh(t *testing.T, pull stack.PullRequest) {
 	const annotation = "argocd.argoproj.io/refresh"
-	w.Apply(t, fmt.Sprintf("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s, namespace: argocd, annotations: {%s: hard}}}", previewOf(pull), annotation))
+	w.Apply(t, fmt.Sprintf("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %s, namespace: argocd, annotations: {%s: hard}}", previewOf(pull), annotation))
 	w.await(t, previewOf(pull), "to be refreshed", func(app v1alpha1.Application) bool { return app.Annotations[annotation] == "" })
 }
 

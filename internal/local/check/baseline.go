@@ -58,8 +58,8 @@ func awaitedJobs(_ *checker, s *side) []problem {
 		}
 		if len(waiters) > 0 {
 			problems = append(problems, problem{
-				subject: subjectOfID(job), near: "only",
-				message: fmt.Sprintf("nothing provides %s, which is awaited by %s; the parameter only dropped it", subjectOfID(job), listed(waiters)),
+				subject: subjectOfID(job), near: "only", effect: stops,
+				message: fmt.Sprintf("nothing provides %s, which is awaited by %s; the parameter only dropped it", subjectOfID(job), Listed(waiters)),
 				remedy:  "If it may run against the baseline's data, list it in the parameter keep. Otherwise remove the wait with the parameter patches.",
 			})
 		}
@@ -168,7 +168,7 @@ func mayLeadTo(rule any, callee manifest.Object, baseline string) bool {
 		}
 		// Of the baseline's labels, only its name is known.
 		namespaces := manifest.Map(peer, "namespaceSelector")
-		name := manifest.Text(namespaces, "matchLabels", "kubernetes.io/metadata.name")
+		name := manifest.Text(namespaces, "matchLabels", namespaceName)
 		return namespaces != nil && (name == "" || name == baseline) && selectsPodsOf(manifest.Map(peer, "podSelector"), callee)
 	})
 }

@@ -36,7 +36,7 @@ func orderedCertificates(c *checker, s *side) []problem {
 		remedy: "Set the parameter tlsSecret to a wildcard certificate that all previews share.",
 	}
 	if len(forRoutes) > 1 {
-		found.subject, found.message = c.set.Subject(), listed(forRoutes)+" order certificates"+certificateCost
+		found.subject, found.message = c.set.Subject(), Listed(forRoutes)+" order certificates"+certificateCost
 	}
 	return append(problems, found)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
@@ -23,6 +24,8 @@ type Input struct {
 	Previews []workspace.Preview
 	// Pushed are those of NextPush. A plain Application has none.
 	Pushed []workspace.Preview
+	// Again are the first pull request's once more, where a program had a part in them.
+	Again []workspace.Preview
 	// Production is nil without --against.
 	Production *workspace.Preview
 	// Others are resources that come with the set, such as its AppProject.
@@ -42,6 +45,8 @@ type Report struct {
 	NotChecked []string
 	// IsEmpty is true when no source could be rendered, so that a lack of findings says nothing.
 	IsEmpty bool
+	// NeedsKey is true for previews with random values.
+	NeedsKey bool
 }
 
 // PullRequests returns made-up pull requests with the branches and titles that tend to break previews.
@@ -81,12 +86,15 @@ type checker struct {
 	// all has every preview. Rendered has those that did not fail, apart from the fork's.
 	all, rendered []*side
 	fork, pushed  *side
+	// again is a second render of the first, or nil.
+	again *workspace.Preview
 	// production has no resources without --against.
 	production    *side
 	hasProduction bool
 	// productionNamespaces are those that production runs in, by its render and by detachFrom.
 	productionNamespaces []string
 	schemas              *schema.Table
+	credentials          func() map[string]bool
 	// give starts the advice to use a flag of check's.
 	give string
 
@@ -120,6 +128,7 @@ func Run(in Input) Report {
 	report.NotChecked = notChecked(checkers, lead)
 	report.Findings, report.Accepted = lead.withoutAccepted(mergeFindings(checkers))
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int { return strings.Compare(string(a.Severity), string(b.Severity)) })
+	report.NeedsKey = slices.ContainsFunc(in.Previews, workspace.Preview.NeedsKey)
 	report.IsEmpty = len(lead.rendered) == 0
 	if !report.IsEmpty {
 		size := SizeOf(lead.rendered[0].familyObjects())
@@ -148,7 +157,7 @@ func newChecker(in Input) *checker {
 	for _, next := range append(slices.Clone(in.Previews), production) {
 		c.schemas = c.schemas.WithDefinitions(next.Objects)
 	}
-	c.production = newSide(production, c.schemas)
+	c.production, c.credentials = newSide(production, c.schemas), sync.OnceValue(c.productionsCredentials)
 	c.productionNamespaces = Namespaces(production.Objects, production.Application.Destination)
 	for i, next := range in.Previews {
 		s := newSide(next, c.schemas)
@@ -164,6 +173,11 @@ func newChecker(in Input) *checker {
 	}
 	if len(in.Pushed) > 0 && in.Pushed[0].Err == nil && slices.Contains(c.rendered, c.all[0]) {
 		c.pushed = newSide(in.Pushed[0], c.schemas)
+	}
+	for _, again := range in.Again {
+		if first := in.Previews[0]; again.Err == nil && first.Err == nil && again.Application.Key == first.Application.Key && again.Pull.Number == first.Pull.Number {
+			c.again = &again
+		}
 	}
 	slices.Sort(c.productionNamespaces)
 	c.productionNamespaces = slices.Compact(c.productionNamespaces)

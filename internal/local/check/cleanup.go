@@ -47,7 +47,7 @@ func leftByApplication(c *checker, s *side) (problem, bool) {
 		return problem{near: "preserveResourcesOnDeletion", message: "syncPolicy.preserveResourcesOnDeletion" + keeps, remedy: "Remove that setting."}, true
 	case !deletes:
 		return problem{
-			near: "finalizers", message: "the template's finalizer " + listed(finalizers) + " stops Argo CD from adding its own, and that" + keeps,
+			near: "finalizers", message: "the template's finalizer " + Listed(finalizers) + " stops Argo CD from adding its own, and that" + keeps,
 			remedy: "Add " + appset.ResourcesFinalizer + " to the template's finalizers.",
 		}, true
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
@@ -31,28 +32,39 @@ func cutAddresses(c *checker, s *side) []problem {
 		if cut.Change == preview.BlockedAddress {
 			what = "is blocked by the preview's NetworkPolicy"
 		}
-		remedy := "Give previews their own, with the parameter hosts or components. Or, if they may use this one, add to the parameter allow: - " + AllowItem(found.Allow)
-		if slices.Contains(c.productionNamespaces, found.Namespace) {
-			remedy = "It is production's. Add that Service to the overlay, or point at another with the parameter hosts."
-		}
 		problems = append(problems, problem{
-			subject: found.Host, aspect: found.Allow, near: cut.Parameter, remedy: remedy,
-			message: fmt.Sprintf("%s %s (%s of %s)", found.Host, what, found.Setting, listed(holders[found.Allow])),
+			subject: found.Host, aspect: found.Allow, near: cut.Parameter, remedy: c.cutRemedy(s, found), effect: effectOfCut(found),
+			message: fmt.Sprintf("%s %s (%s of %s)", found.Host, what, found.Setting, Listed(holders[found.Allow])),
 		})
 	}
 	return problems
 }
 
-// AllowItem writes an entry of allow as an item of a YAML list.
-func AllowItem(entry string) string {
-	if entry[0] == '[' {
-		return fmt.Sprintf("%q", entry)
+// effectOfCut takes it that an application can start without its mail and its files.
+func effectOfCut(found preview.Address) effect {
+	if found.IsDatabase || infer.NamesServer(found.Setting) {
+		return stops
 	}
-	return entry
+	return mayStop
+}
+
+// cutRemedy does not offer allow for production's data, which would be another finding.
+func (c *checker) cutRemedy(s *side, found preview.Address) string {
+	isTheirs := func(endpoints []namedEndpoint) bool {
+		return slices.ContainsFunc(endpoints, func(e namedEndpoint) bool { return e.Host == found.Host && e.IsData })
+	}
+	switch {
+	case slices.Contains(c.productionNamespaces, found.Namespace):
+		return c.serviceRemedy(found.Host, "It is production's. Add that Service to the overlay, or point at another with the parameter hosts.")
+	case slices.ContainsFunc(c.production.endpoints(), isTheirs):
+		return c.serviceRemedy(found.Host, "Production uses it. Give previews their own with the parameter components, or point at another with the parameter hosts.")
+	}
+	return c.serviceRemedy(found.Host, c.remedy(s, "Give previews their own, with the parameter hosts or components. Or, if they may use this one, add to the parameters:",
+		listFix("allow", infer.Quote(found.Allow))))
 }
 
 // droppedKinds is for the resources of which we cannot tell whether a preview needs them.
-func droppedKinds(_ *checker, s *side) []problem {
+func droppedKinds(c *checker, s *side) []problem {
 	var problems []problem
 	for _, cut := range s.cuts {
 		id := manifest.Identify(cut.Object)
@@ -68,13 +80,12 @@ func droppedKinds(_ *checker, s *side) []problem {
 		problems = append(problems, problem{
 			subject: subjectOf(cut.Object), near: cut.Parameter,
 			message: fmt.Sprintf("the parameter %s dropped %s: %s", cut.Parameter, subjectOf(cut.Object), why),
-			remedy:  "Closing a pull request deletes it. If that touches only the preview, allow its kind in the AppProject, and add to the parameter keep: - " + s.keepEntry(cut.Object),
+			remedy:  c.remedy(s, "Closing a pull request deletes it. If that touches only the preview, add to the parameters:", s.keepFix(cut.Object)),
 		})
 	}
 	return problems
 }
 
-// keepEntry returns what the parameter keep lists a resource as.
-func (s *side) keepEntry(object manifest.Object) string {
-	return manifest.Text(object, "kind") + "/" + s.move.BaseName(manifest.NameOrStem(object))
+func (s *side) keepFix(object manifest.Object) fix {
+	return listFix("keep", infer.Quote(manifest.Text(object, "kind")+"/"+s.move.BaseName(manifest.NameOrStem(object))), manifest.Identify(object))
 }

@@ -77,7 +77,7 @@ func storeKeysOf(s *side, object manifest.Object) []storeKey {
 // borrowedSecrets finds each way in which a preview gets the content of production's Secrets.
 func borrowedSecrets(c *checker, s *side) []problem {
 	const (
-		remedy     = "Set the parameter detachFrom, which drops it, and give previews Secrets of their own. Or point it at theirs with the parameter patches."
+		remedy     = "Set the parameter detachFrom, which drops it, and generateMissing, which makes Secrets of the preview's own. Or point it at theirs with the parameter patches."
 		pullRemedy = "Have it copy a Secret that is meant for previews, with the parameter patches."
 	)
 	var theirs []storeKey
@@ -96,7 +96,7 @@ func borrowedSecrets(c *checker, s *side) []problem {
 		source := pulledFrom(object)
 		switch {
 		case len(keys) > 0:
-			found.message = fmt.Sprintf("%s uses production's %s in the secret store", found.subject, listed(keys))
+			found.message = fmt.Sprintf("%s uses production's %s in the secret store", found.subject, Listed(keys))
 		case slices.Contains(c.productionNamespaces, source.Namespace):
 			found.message = fmt.Sprintf("%s is filled by a replicator from production's namespace %s", found.subject, source.Namespace)
 			found.remedy = pullRemedy

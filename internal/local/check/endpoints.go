@@ -7,6 +7,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview/supply"
 )
 
 // namedEndpoint is an address, with the variable or the data key that has it.
@@ -14,6 +15,8 @@ type namedEndpoint struct {
 	address.Endpoint
 	// setting is what a message shows. Key is read out of the value, so it could be a piece of a password.
 	setting string
+	// text is all of that setting's value.
+	text string
 }
 
 // server is equal for all spellings of one address.
@@ -29,7 +32,7 @@ func endpointsOf(object manifest.Object) []namedEndpoint {
 	for _, setting := range address.Settings(object) {
 		for endpoint := range address.Endpoints(setting) {
 			if endpoint.IsData || endpoint.IsAPI {
-				endpoints = append(endpoints, namedEndpoint{endpoint, setting.Key})
+				endpoints = append(endpoints, namedEndpoint{endpoint, setting.Key, setting.Value})
 			}
 		}
 	}
@@ -77,12 +80,7 @@ func (c *checker) endpointsInCommon(s *side) []sharedEndpoint {
 // isOutside is false for what reaches-production reports, and for a cluster's common services, such as a collector of traces.
 // A database in another namespace is as much production's as one in the cloud.
 func (c *checker) isOutside(s *side, endpoint address.Endpoint) bool {
-	if c.production.hasRoute(endpoint.Host) || s.hasRoute(endpoint.Host) {
-		return false
-	}
-	// DNS takes db-0.db for a pod of the Service db first, and only then for a name in the namespace db.
-	pod, own, _ := strings.Cut(endpoint.Host, ".")
-	if _, isPod := address.StatefulSetOf(pod); isPod && len(s.providers.Of("Service", own)) > 0 {
+	if c.production.hasRoute(endpoint.Host) || s.hasRoute(endpoint.Host) || s.isOwnPod(endpoint.Host) || s.hasOwnBucket(endpoint) {
 		return false
 	}
 	if service := endpoint.Service; service.Name != "" {
@@ -98,14 +96,31 @@ func (c *checker) isOutside(s *side, endpoint address.Endpoint) bool {
 	return !slices.Contains(c.productionNamespaces, namespace) || len(c.production.providers.Of("Service", name)) == 0
 }
 
+// isOwnPod is true for db-0.db, which DNS takes for a pod of the Service db first, and only then for a name in the namespace db.
+func (s *side) isOwnPod(host string) bool {
+	pod, service, _ := strings.Cut(host, ".")
+	_, isPod := address.StatefulSetOf(pod)
+	return isPod && len(s.providers.Of("Service", service)) > 0
+}
+
+// isSet is true for a host that the parameter set spells out.
+func (s *side) isSet(host string) bool {
+	return slices.ContainsFunc(s.settings.Set, func(a supply.Assignment) bool {
+		return slices.ContainsFunc(a.Value, func(part supply.Part) bool { return strings.Contains(strings.ToLower(part.Text), host) })
+	})
+}
+
 func sharedEndpoints(c *checker, s *side) []problem {
 	var problems []problem
 	for _, shared := range c.endpointsInCommon(s) {
-		if slices.ContainsFunc(shared.theirs, func(theirs namedEndpoint) bool { return theirs.Database == shared.Database }) {
+		isSame := func(theirs namedEndpoint) bool {
+			return theirs.Database == shared.Database && (theirs.text == shared.text || !s.isSet(shared.Host))
+		}
+		if slices.ContainsFunc(shared.theirs, isSame) {
 			problems = append(problems, problem{
 				subject: shared.Host, near: "plugin",
 				message: fmt.Sprintf("%s has the address %s in %s, as production does", subjectOf(shared.owner), shared.Host, shared.setting),
-				remedy:  "Point it at one for previews, with the parameter hosts or patches, before you give previews any credentials.",
+				remedy:  c.serviceRemedy(shared.Host, "Point it at one for previews, with the parameter hosts or set, before you give previews any credentials."),
 			})
 		}
 	}

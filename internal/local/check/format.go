@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
@@ -20,26 +21,29 @@ func (r Report) Errors() int {
 	return count
 }
 
-// summary has the counts, one preview's size, and what was not checked.
+// summary has the counts, one preview's size, what was not checked, and the verdict.
 func (r Report) summary() string {
-	verdict := "no problems"
+	counts := "no problems"
 	if r.IsEmpty {
-		verdict = "no resources to check"
+		counts = "no resources to check"
 	}
 	if len(r.Findings) > 0 {
-		verdict = counted(r.Errors(), "error") + ", " + counted(len(r.Findings)-r.Errors(), "warning")
+		counts = counted(r.Errors(), "error") + ", " + counted(len(r.Findings)-r.Errors(), "warning")
 	}
 	if r.Accepted > 0 {
-		verdict += fmt.Sprintf(", %d accepted", r.Accepted)
+		counts += fmt.Sprintf(", %d accepted", r.Accepted)
 	}
-	text := fmt.Sprintf("Checked %s: %s.\n", counted(r.Previews, "preview"), verdict)
+	text := fmt.Sprintf("Checked %s: %s.\n", counted(r.Previews, "preview"), counts)
 	if r.Size != nil {
 		text += fmt.Sprintf("One preview: %s.\n", r.Size)
 	}
 	if len(r.NotChecked) > 0 {
 		text += "Not checked: " + strings.Join(r.NotChecked, "; ") + ".\n"
 	}
-	return terminal.Printable(text)
+	if r.NeedsKey {
+		text += "Previews have random values, so the sidecar needs its key. Make it once: " + random.MakeKey + "\n"
+	}
+	return terminal.Printable(text + r.Verdict() + "\n")
 }
 
 const pluginAdvice = "The parameters named here are the plugin's, and init --from FILE moves the ApplicationSet onto it. " +
@@ -73,7 +77,7 @@ func (r Report) Text(paint terminal.Painter) string {
 		if i+1 < len(r.Findings) && r.Findings[i+1].Remedy == finding.Remedy {
 			continue
 		}
-		fmt.Fprintf(&out, "  Remedy: %s\n", terminal.Printable(finding.Remedy))
+		fmt.Fprintf(&out, "  Remedy: %s\n", strings.ReplaceAll(terminal.Printable(finding.Remedy), "\n", "\n  "))
 		if len(acceptLines) > 0 {
 			fmt.Fprintf(&out, "  Or accept it in the annotation %s:\n    %s\n", AcceptAnnotation, strings.Join(slices.Compact(acceptLines), "\n    "))
 		}
@@ -95,7 +99,7 @@ func (r Report) JSON() string {
 	}
 	text, _ := json.MarshalIndent(map[string]any{ // Strings and numbers always encode.
 		"previews": r.Previews, "errors": r.Errors(), "warnings": len(findings) - r.Errors(), "accepted": r.Accepted,
-		"findings": findings, "size": r.Size, "notChecked": r.NotChecked,
+		"findings": findings, "size": r.Size, "notChecked": r.NotChecked, "starts": r.Starts(), "needsKey": r.NeedsKey,
 	}, "", "  ")
 	return string(text) + "\n"
 }

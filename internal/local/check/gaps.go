@@ -56,7 +56,7 @@ func (c *checker) gaps() (gaps []string) {
 			gaps = append(gaps, "a preview that lists workloads in only ("+c.give+" the --label that sets it)")
 		}
 		if names := c.rendered[0].unreached(); len(names) > 0 {
-			gaps = append(gaps, "that requests reach "+listed(names)+", since the manifests show no calls that lead there from an entry (list the callers in only too)")
+			gaps = append(gaps, "that requests reach "+Listed(names)+", since the manifests show no calls that lead there from an entry (list the callers in only too)")
 		}
 	}
 	if c.pushed == nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 )
 
@@ -30,17 +31,28 @@ func MadeUp(ctx context.Context, w *workspace.Workspace) Input {
 	in := Input{Set: w.Set, Others: w.Set.Others}
 	if w.Set.IsApplication() {
 		in.Previews = w.PreviewsOf(ctx, w.Pull)
+		if mayDiffer(in.Previews) {
+			in.Again = w.PreviewsOf(ctx, w.Pull)
+		}
 		return in
 	}
 	pulls := PullRequests(w.Pull)
 	// The first goes ahead, so that the others find its builds in the cache.
 	in.Previews = w.PreviewsOf(ctx, pulls[0])
-	later := w.PreviewsOfEach(ctx, append(pulls[1:], NextPush(w.Pull)))
-	in.Pushed = later[len(later)-1]
-	in.Previews = append(in.Previews, slices.Concat(later[:len(later)-1]...)...)
+	others := slices.Concat(pulls[1:], []appset.PullRequest{NextPush(w.Pull)})
+	if mayDiffer(in.Previews) {
+		others = append(others, pulls[0])
+	}
+	later := w.PreviewsOfEach(ctx, others)
+	in.Pushed, in.Again = later[len(pulls)-1], slices.Concat(later[len(pulls):]...)
+	in.Previews = append(in.Previews, slices.Concat(later[:len(pulls)-1]...)...)
 	if len(in.Previews) == 0 {
 		err := fmt.Errorf("%w; its generators' selectors, or what they find, leave none", workspace.ErrNoApplication)
 		in.Previews = w.Labelled(pulls[0], []workspace.Preview{{Err: err}})
 	}
 	return in
+}
+
+func mayDiffer(previews []workspace.Preview) bool {
+	return slices.ContainsFunc(previews, func(next workspace.Preview) bool { return next.RanProgram })
 }

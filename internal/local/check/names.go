@@ -77,3 +77,37 @@ func (c *checker) subjectOfName(name preview.InvalidName) string {
 	}
 	return c.stableSubject(manifest.WithoutHash(name.Subject))
 }
+
+// namesWithNoRoom finds the names that the API server takes, and that fail later.
+func namesWithNoRoom(c *checker) (problems []problem) {
+	const (
+		longestCommonName = 64
+		shorter           = "Shorten it where it is written. Previews have a namespace each, so a name needs no branch or number."
+	)
+	for _, s := range c.all {
+		add := func(subject, message, remedy string) {
+			problems = append(problems, problem{subject: c.stableSubject(subject), near: "source", message: "for " + s.Label + ", " + message, remedy: remedy})
+		}
+		for _, object := range s.Objects {
+			id := manifest.Identify(object)
+			if id.Is("apps", "StatefulSet") && len(id.Name) > manifest.LongestStatefulSet {
+				add(subjectOf(object), fmt.Sprintf("the name of %s has %d characters, and with more than %d it makes no pods", id, len(id.Name), manifest.LongestStatefulSet), shorter)
+			}
+			name := manifest.Annotation(object, "cert-manager.io/common-name")
+			if id.Is("cert-manager.io", "Certificate") {
+				name = manifest.Text(object, "spec", "commonName")
+			}
+			if len(name) > longestCommonName {
+				add(subjectOf(object), fmt.Sprintf("the commonName of %s has %d characters and may have %d", id, len(name), longestCommonName),
+					"Remove the commonName with the parameter patches, since dnsNames is enough. Or set the parameter tlsSecret.")
+			}
+		}
+		for _, id := range s.Repeated {
+			// Charts cut a name at 63 characters, or a little sooner, and then take off a dash.
+			if len(id.Name) >= manifest.LongestStatefulSet-1 && s.byID[id] != nil {
+				add(subjectOfID(id), fmt.Sprintf("two names are cut to %s, so only one of those resources is applied", id), shorter)
+			}
+		}
+	}
+	return problems
+}

@@ -2,10 +2,13 @@ package check
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 )
 
@@ -71,53 +74,91 @@ func isPolicy(id manifest.ID) bool {
 		func(suffix string) bool { return strings.HasSuffix(id.Kind, suffix) })
 }
 
-func missingReferences(c *checker, s *side) []problem {
+// runningInNew returns the resources that run in a namespace which holds nothing but the render.
+func (c *checker) runningInNew(s *side) []manifest.Object {
 	if !s.isWhole() {
 		return nil
 	}
-	var missing []manifest.Reference
-	users := map[string][]string{}
 	isNew := map[string]bool{}
-	for _, object := range s.Objects {
+	return slices.DeleteFunc(slices.Clone(s.Objects), func(object manifest.Object) bool {
 		namespace := s.live(object).Namespace
 		if _, known := isNew[namespace]; !known {
 			isNew[namespace] = c.isNew(s, namespace)
 		}
-		if !isNew[namespace] || !manifest.Runs(object) {
-			continue
+		return !isNew[namespace] || !manifest.Runs(object)
+	})
+}
+
+func (s *side) lacks(user manifest.Object, reference manifest.Reference) bool {
+	return isRequired(s, user, reference) && !s.provides(reference.Kind, reference.Name, s.live(user).Namespace) && !s.isProvided(reference) && !s.mayMake(reference)
+}
+
+// annotatedSecrets returns those that a route's annotations name, such as the one with its users' passwords.
+func annotatedSecrets(object manifest.Object) (references []manifest.Reference) {
+	for _, field := range manifest.Find(object, "metadata.annotations.*") {
+		namespace, name := path.Split(manifest.Text(field.Value))
+		isRoute := manifest.KindOf(manifest.Identify(object)).Role == manifest.Route
+		if isRoute && strings.HasSuffix(field.Path.Last(), "-secret") && name != "true" && name != "false" && name != "" && manifest.Subdomain.Problem(name) == "" {
+			references = append(references, manifest.Reference{Kind: "Secret", Name: name, Namespace: strings.TrimSuffix(namespace, "/")})
 		}
-		for _, reference := range manifest.References(object) {
-			name := reference.String()
-			if !isRequired(s, object, reference) || s.provides(reference.Kind, reference.Name, namespace) || s.isProvided(reference) || s.mayMake(reference) {
+	}
+	return references
+}
+
+// lack is something that nothing provides.
+type lack struct {
+	manifest.Reference
+	users  []string
+	effect effect
+	// isForPods is true where a pod reads it, which a generated one is good for.
+	isForPods bool
+}
+
+func missingReferences(c *checker, s *side) (problems []problem) {
+	var lacks []*lack
+	byName := map[string]*lack{}
+	for _, object := range c.runningInNew(s) {
+		annotated := annotatedSecrets(object)
+		for _, reference := range append(manifest.References(object), annotated...) {
+			if !s.lacks(object, reference) {
 				continue
 			}
-			if len(users[name]) == 0 {
-				missing = append(missing, reference)
+			found := byName[reference.String()]
+			if found == nil {
+				found = &lack{Reference: reference, effect: mayStop}
+				lacks, byName[reference.String()] = append(lacks, found), found
 			}
-			if !slices.Contains(users[name], subjectOf(object)) {
-				users[name] = append(users[name], subjectOf(object))
+			if !slices.Contains(found.users, subjectOf(object)) {
+				found.users = append(found.users, subjectOf(object))
+			}
+			// An image may be public, and a route with no certificate gets the controller's.
+			found.isForPods = found.isForPods || manifest.RunsPods(object) && !reference.Pull
+			if found.isForPods || slices.Contains(annotated, reference) {
+				found.effect = stops
 			}
 		}
 	}
-	var problems []problem
-	for _, reference := range missing {
-		problems = append(problems, missingReference(s, reference, users[reference.String()]))
+	for _, found := range lacks {
+		problems = append(problems, c.missingReference(s, found))
 	}
 	return problems
 }
 
-func missingReference(s *side, reference manifest.Reference, users []string) problem {
-	found := problem{
-		subject: subjectOfID(manifest.ID{Kind: reference.Kind, Name: reference.Name}), near: "plugin",
-		remedy: "Add it to the previews with the parameter components, or point at another with the parameter patches.",
-	}
-	found.message = fmt.Sprintf("nothing provides %s, which is needed by %s", found.subject, listed(users))
-	if reference.Kind == "Secret" {
-		found.remedy = "Have one that is meant for previews put into each namespace with the label " + preview.PreviewLabel + ", or add it with the parameter components. " +
-			"Do not copy production's."
+func (c *checker) missingReference(s *side, missing *lack) problem {
+	found := problem{subject: subjectOfID(manifest.ID{Kind: missing.Kind, Name: missing.Name}), near: "plugin", effect: missing.effect}
+	found.message = fmt.Sprintf("nothing provides %s, which is needed by %s", found.subject, Listed(missing.users))
+	provided := providedFix(missing.Kind, s.move.BaseName(missing.Name))
+	switch isSecret := missing.Kind == "Secret"; {
+	case (isSecret || missing.Kind == "ServiceAccount") && missing.isForPods && !s.settings.GenerateMissing:
+		found.remedy = c.remedy(s, "Have it made for each preview, by adding to the parameters:", generateFix())
+	case isSecret:
+		found.remedy = c.remedy(s, "Have one that is meant for previews, and not production's, put into each namespace with the label "+preview.PreviewLabel+
+			". Then add to the parameters:", provided)
+	default:
+		found.remedy = c.remedy(s, "Add it with the parameter components, and allow its kind in the AppProject. Or, if the cluster puts it into each preview, add to the parameters:", provided)
 	}
 	for _, cut := range s.cuts {
-		if cut.Change.Drops && len(manifest.NewProviders([]manifest.Object{cut.Object}).Of(reference.Kind, reference.Name)) > 0 {
+		if cut.Change.Drops && len(manifest.NewProviders([]manifest.Object{cut.Object}).Of(missing.Kind, missing.Name)) > 0 {
 			found.message += fmt.Sprintf("; the parameter %s dropped %s", cut.Parameter, subjectOf(cut.Object))
 			break
 		}
@@ -125,33 +166,49 @@ func missingReference(s *side, reference manifest.Reference, users []string) pro
 	return found
 }
 
-func hasEntry(s *side) bool {
-	return slices.ContainsFunc(s.Objects, func(object manifest.Object) bool {
-		isRoute := manifest.KindOf(manifest.Identify(object)).Role == manifest.Route
-		return isRoute && !manifest.IsOnlyInMesh(object) || manifest.IsOpenService(object)
-	})
+// missingKeys is for a Secret or a ConfigMap that is there.
+func missingKeys(c *checker, s *side) (problems []problem) {
+	for _, object := range s.Objects {
+		for _, read := range manifest.Reads(object) {
+			holder := s.byID[s.live(manifest.Object{"apiVersion": "v1", "kind": read.Kind, "metadata": map[string]any{"name": read.Name, "namespace": s.live(object).Namespace}})]
+			if holder == nil || read.Optional || len(read.Keys) == 0 || !manifest.Runs(object) || manifest.IsFilledLater(holder) || len(s.providers.Of(read.Kind, read.Name)) > 1 {
+				continue
+			}
+			for _, key := range read.Keys {
+				if manifest.HasKey(holder, key) {
+					continue
+				}
+				found := problem{
+					subject: subjectOf(holder) + "/" + key, near: "plugin", effect: stops,
+					message: fmt.Sprintf("nothing provides the key %s/%s, which is needed by %s", subjectOf(holder), key, subjectOf(object)),
+					remedy:  c.remedy(s, "Give it a value, by adding to the parameters:", setFix(read.Kind+"/"+s.move.BaseName(read.Name)+"/"+key, "VALUE")),
+				}
+				if read.Kind == "Secret" {
+					found.remedy = c.remedy(s, "Have it made for each preview, by adding to the parameters:", generateFix())
+				}
+				problems = append(problems, found)
+			}
+		}
+	}
+	return problems
 }
 
-// noEntry is silent about what never had an entry, such as a queue's worker.
-func noEntry(c *checker, s *side) []problem {
-	isContent := func(object manifest.Object) bool {
-		id := manifest.Identify(object)
-		return !id.Is("", "Namespace") && id.Name != preview.FenceName
+// missingHosts finds a host of one word, which can only be a Service beside the pod.
+func missingHosts(c *checker, s *side) (problems []problem) {
+	for _, object := range c.runningInNew(s) {
+		for _, setting := range address.Settings(object) {
+			host, isServer := infer.BareHost(setting.Key, setting.Value)
+			if host == "" || s.isMadeUp(manifest.Identify(object).Name, setting.Key) || !s.lacks(object, manifest.Reference{Kind: "Service", Name: host}) {
+				continue
+			}
+			found := problem{subject: "Service/" + host, near: "plugin", effect: mayStop}
+			found.message = fmt.Sprintf("nothing provides %s, which is the host in %s of %s", found.subject, setting.Key, subjectOf(object))
+			found.remedy = c.serviceRemedy(host, "Add it with the parameter components, or give that setting another address with the parameter set.")
+			if isServer {
+				found.effect = stops
+			}
+			problems = append(problems, found)
+		}
 	}
-	if len(s.cuts) > 0 && !slices.ContainsFunc(s.Objects, isContent) {
-		return []problem{{
-			subject: c.set.Subject(), near: "plugin", message: "the parameters dropped every resource, so a preview is an empty namespace",
-			remedy: "Set the source's path to the overlay that has the application's workloads.",
-		}}
-	}
-	wasClosed := func(cut preview.Cut) bool {
-		return cut.Change == preview.BecameClusterIP || manifest.Identify(cut.Object).Kind == "TargetGroupBinding"
-	}
-	if !s.isWhole() || slices.ContainsFunc(s.family(), hasEntry) || !hasEntry(c.production) && !slices.ContainsFunc(s.cuts, wasClosed) {
-		return nil
-	}
-	return []problem{{
-		subject: c.set.Subject(), near: "plugin", message: "a preview has no route, LoadBalancer or NodePort left, so only kubectl port-forward reaches it",
-		remedy: "Add an Ingress or a route with the parameter components, or list the Service in the parameter keep.",
-	}}
+	return problems
 }

@@ -5,9 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
+	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview/supply"
 )
 
 // heldCredential is a password, token or key, where it is written.
@@ -34,7 +37,7 @@ func (c *checker) productionsCredentials() map[string]bool {
 
 // openedEndpoints finds production's addresses for which the preview has production's credential too.
 func openedEndpoints(c *checker, s *side) []problem {
-	theirs := c.productionsCredentials()
+	theirs := c.credentials()
 	var problems []problem
 	for _, shared := range c.endpointsInCommon(s) {
 		where := shared.credentialIn(s, theirs)
@@ -45,7 +48,7 @@ func openedEndpoints(c *checker, s *side) []problem {
 			where = "the same value"
 		}
 		problems = append(problems, problem{
-			subject: shared.Host, near: "plugin", remedy: "Give previews their own address and credential, with the parameter patches or a component.",
+			subject: shared.Host, near: "plugin", remedy: c.serviceRemedy(shared.Host, "Give previews their own address and credential, with the parameter set."),
 			message: fmt.Sprintf("%s has production's address %s in %s, and production's credential for it is in %s", subjectOf(shared.owner), shared.Host, shared.setting, where),
 		})
 	}
@@ -54,7 +57,7 @@ func openedEndpoints(c *checker, s *side) []problem {
 
 // plainCredentials finds the others. A preview can call any public API, and its author can read all that it holds.
 func plainCredentials(c *checker, s *side) []problem {
-	theirs := c.productionsCredentials()
+	theirs := c.credentials()
 	if len(theirs) == 0 {
 		return nil
 	}
@@ -63,7 +66,7 @@ func plainCredentials(c *checker, s *side) []problem {
 		reported[shared.credentialIn(s, theirs)] = true
 	}
 	keys := map[string][]string{}
-	var holders []string
+	var holders []manifest.Object
 	for _, object := range s.Objects {
 		for _, credential := range credentialsOf(s, object) {
 			holder := subjectOf(credential.holder)
@@ -72,19 +75,38 @@ func plainCredentials(c *checker, s *side) []problem {
 			}
 			reported[credential.place()] = true
 			if keys[holder] == nil {
-				holders = append(holders, holder)
+				holders = append(holders, credential.holder)
 			}
 			keys[holder] = append(keys[holder], credential.shown)
 		}
 	}
 	var problems []problem
-	for _, holder := range holders {
+	for _, object := range holders {
+		holder := subjectOf(object)
 		problems = append(problems, problem{
-			subject: holder, near: "plugin", message: fmt.Sprintf("%s has production's credential in %s", holder, listed(keys[holder])),
-			remedy: "Give previews another value, with the parameter patches or a component.",
+			subject: holder, near: "plugin", message: fmt.Sprintf("%s has production's credential in %s", holder, Listed(keys[holder])),
+			remedy: c.otherValues(s, object, keys[holder]),
 		})
 	}
 	return problems
+}
+
+// otherValues has the lines for those keys and variables that hold nothing but a credential.
+func (c *checker) otherValues(s *side, holder manifest.Object, keys []string) string {
+	settings := address.Settings(holder)
+	var entries []string
+	for _, credential := range credentialsOf(s, holder) {
+		isWhole := slices.ContainsFunc(settings, func(next address.Setting) bool { return next.Key == credential.shown && next.Value == credential.Value })
+		id := manifest.Identify(holder)
+		entry := fmt.Sprintf(`%s: "${random.%s}"`, infer.Quote(id.Kind+"/"+s.move.BaseName(id.Name)+"/"+credential.shown), placeholder.Slug(credential.shown, 60))
+		if isWhole && supply.IsKey(credential.shown) && slices.Contains(keys, credential.shown) && !slices.Contains(entries, entry) {
+			entries = append(entries, entry)
+		}
+	}
+	if len(entries) < len(keys) {
+		return "Give previews other values, with the parameter set or patches."
+	}
+	return c.remedy(s, "Give previews other values, by adding to the parameters:", fix{[][2]string{{"set", "{" + strings.Join(entries, ", ") + "}"}}, coreKinds("Secret")})
 }
 
 func (e sharedEndpoint) place() string {

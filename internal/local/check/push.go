@@ -61,6 +61,14 @@ func unusedImages(_ *checker, s *side) []problem {
 		if showsIn(objects, cmp.Or(image.NewName, image.Name), image.NewTag, image.Digest) {
 			continue
 		}
+		if written := withUnreadTag(objects, image.Name); written != "" {
+			problems = append(problems, problem{
+				subject: image.Name, near: "images", effect: stops,
+				message: fmt.Sprintf("the entry for %s in images cannot match %s: kustomize passes over an image whose tag is not valid", image.Name, written),
+				remedy:  "Write a plain tag there, such as latest, which CI and the parameter images can both replace. Or replace that image with the parameter patches.",
+			})
+			continue
+		}
 		remedy := "Correct the name, or remove the entry. If the overlay renames the image, write OLD=NEW:TAG with the name that the manifests have."
 		if nearest, likely := suggest.Nearest(image.Name, names); likely && nearest != image.Name {
 			remedy = "Did you mean " + nearest + "? " + remedy
@@ -71,6 +79,16 @@ func unusedImages(_ *checker, s *side) []problem {
 		})
 	}
 	return problems
+}
+
+// withUnreadTag returns an image of that name whose tag is for envsubst or the like, or "".
+func withUnreadTag(objects []manifest.Object, name string) string {
+	for _, image := range imagesOf(objects) {
+		if tag, isIt := strings.CutPrefix(image, name+":"); isIt && strings.ContainsAny(tag, "$<%") {
+			return manifest.Shorten(image, 200)
+		}
+	}
+	return ""
 }
 
 // showsIn looks at every field, since a kustomization can teach kustomize where a custom resource has its image.
@@ -103,7 +121,7 @@ func staleImages(c *checker) []problem {
 	}
 	return []problem{{
 		subject: c.set.Subject(), near: "plugin",
-		message: "no image changes with the commit, so a preview does not run what was pushed to it; it has " + listed(before),
+		message: "no image changes with the commit, so a preview does not run what was pushed to it; it has " + Listed(before),
 		remedy:  remedy,
 	}}
 }

@@ -46,7 +46,7 @@ func overlaps(a, b *side) []overlap {
 // problem returns the overlap's problem. Format has a %s for the resources.
 func (o overlap) problem(format string) problem {
 	found := problem{subject: o.names[0], near: "destination", remedy: ownNamespaceRemedy + "."}
-	what := listed(o.names) + " in the namespace " + o.namespace
+	what := Listed(o.names) + " in the namespace " + o.namespace
 	switch {
 	case o.namespace == "":
 		what, found.remedy = "cluster-scoped "+o.names[0], clusterScopedRemedy
@@ -109,7 +109,7 @@ func sameBranch(c *checker) []problem {
 		return nil
 	}
 	for _, r := range rules() {
-		if r.between == nil || len(c.rendered) > 1 && len(r.between(c, c.rendered[0], c.rendered[1])) > 0 {
+		if r.between == nil || r.code == sharedData || len(c.rendered) > 1 && len(r.between(c, c.rendered[0], c.rendered[1])) > 0 {
 			continue
 		}
 		for _, found := range r.between(c, c.all[0], c.fork) {

@@ -24,6 +24,9 @@ type Finding struct {
 	Remedy  string `json:"remedy"`
 	File    string `json:"file"`
 	Line    int    `json:"line"`
+	// Blocks is true when it stops a preview from starting.
+	Blocks bool `json:"blocks"`
+	effect effect
 	// IsShared is true when it is about two previews, and so may name another pull request.
 	IsShared bool `json:"-"`
 	// needsPlugin is true when the remedy is a parameter, and the ApplicationSet does not use the plugin.
@@ -38,6 +41,7 @@ type problem struct {
 	// near is a word in the ApplicationSet's file that the finding points to.
 	near            string
 	message, remedy string
+	effect          effect
 }
 
 // rule is a row of the table. It has one of each, between and once. Rules run at the same time, and change nothing.
@@ -48,7 +52,9 @@ type rule struct {
 	each    func(*checker, *side) []problem
 	between func(c *checker, a, b *side) []problem
 	once    func(*checker) []problem
-	// yieldsTo is the code whose finding about the same subject says it all already.
+	// effect is the least that its problems have.
+	effect effect
+	// yieldsTo has the codes whose finding about the same subject says it all already.
 	yieldsTo string
 	// acrossClusters is true when two Applications clash wherever they deploy.
 	// allowedWithinPull is true when those of one pull request may do this to each other.
@@ -70,11 +76,12 @@ const (
 
 func rules() []rule {
 	return []rule{
-		{code: "invalid-appset", severity: Error, once: invalidFields, inSet: true, final: true},
-		{code: "invalid-appset", severity: Error, once: invalidLabels, inSet: true},
-		{code: "unset-variable", severity: Error, once: unsetVariables, inSet: true},
-		{code: "invalid-name", severity: Error, once: invalidNames, inSet: true},
-		{code: renderFailed, severity: Error, once: failedRenders, inSet: true},
+		{code: "invalid-appset", severity: Error, once: invalidFields, effect: stops, inSet: true, final: true},
+		{code: "invalid-appset", severity: Error, once: invalidLabels, effect: stops, inSet: true},
+		{code: "unset-variable", severity: Error, once: unsetVariables, effect: stops, inSet: true},
+		{code: "invalid-name", severity: Error, once: invalidNames, effect: stops, inSet: true},
+		{code: "invalid-name", severity: Error, once: namesWithNoRoom, effect: stops, inSet: true},
+		{code: renderFailed, severity: Error, once: failedRenders, effect: stops, inSet: true},
 
 		{code: takesFromProduction, severity: Error, each: takenResources},
 		{code: takesFromProduction, severity: Error, each: takenRoutes},
@@ -98,22 +105,32 @@ func rules() []rule {
 		{code: sharedHost, severity: Error, between: sharedClaims, yieldsTo: takesFromProduction},
 		{code: "selector-overlap", severity: Error, between: overlappingSelectors, allowedWithinPull: true},
 
-		{code: "sealed-elsewhere", severity: Error, each: sealedElsewhere},
+		{code: "sealed-elsewhere", severity: Error, each: sealedElsewhere, effect: stops},
 		{code: "unused-image", severity: Error, each: unusedImages, inSet: true},
-		{code: wrongCommit, severity: Error, once: wrongCommits, inSet: true},
+		{code: wrongCommit, severity: Error, once: wrongCommits, effect: stops, inSet: true},
 		{code: "immutable-on-push", severity: Error, once: immutableOnPush},
-		{code: "project-refuses", severity: Error, each: refusedByProject, inSet: true},
+		{code: "project-refuses", severity: Error, each: refusedByProject, effect: stops, inSet: true},
 
 		{code: "missing-reference", severity: Warning, each: missingReferences},
+		{code: "missing-reference", severity: Warning, each: missingKeys},
+		{code: "missing-reference", severity: Warning, each: missingHosts},
+		{code: "missing-reference", severity: Warning, each: lostAdmission},
 		{code: "missing-reference", severity: Warning, each: awaitedJobs},
-		{code: "missing-reference", severity: Warning, each: namesOfItsOwn},
-		{code: "baseline-blocked", severity: Warning, each: blockedCalls},
+		{code: "missing-reference", severity: Warning, each: namesOfItsOwn, effect: mayStop},
+		{code: "baseline-blocked", severity: Warning, each: blockedCalls, effect: mayStop},
 		{code: "cut-address", severity: Warning, each: cutAddresses},
-		{code: "dropped-kind", severity: Warning, each: droppedKinds},
+		{code: "dropped-kind", severity: Warning, each: droppedKinds, effect: mayStop},
 		{code: "production-address", severity: Warning, each: sharedEndpoints, yieldsTo: productionCredentials},
+		{code: sharedData, severity: Warning, between: dataInCommon, yieldsTo: productionCredentials + " production-address", allowedWithinPull: true},
+		{code: sharedData, severity: Warning, each: dataOfBaseline},
+		{code: madeUpCredential, severity: Warning, each: madeUpAddresses},
+		{code: madeUpCredential, severity: Warning, each: madeUpForOthers},
+		{code: madeUpCredential, severity: Warning, each: unknownKeys},
+		{code: "changes-each-render", severity: Warning, once: changingValues},
 		{code: "runs-on-its-own", severity: Warning, each: runsOnItsOwn},
-		{code: "dropped-hook", severity: Warning, each: droppedHooks},
+		{code: "dropped-hook", severity: Warning, each: droppedHooks, effect: mayStop},
 		{code: "no-entry", severity: Warning, each: noEntry},
+		{code: "no-entry", severity: Warning, each: closedEntries},
 		{code: "stale-image", severity: Warning, once: staleImages},
 		{code: "certificate-per-preview", severity: Warning, each: orderedCertificates},
 		{code: "project-too-wide", severity: Warning, each: projectTooWide, inSet: true},
@@ -152,7 +169,7 @@ func (c *checker) report(r rule, lists [][]problem) {
 		for _, found := range list {
 			subject := subjects.general(found.subject)
 			saysItAll := func(f Finding) bool {
-				return f.Subject == subject && (f.Code == r.yieldsTo || f.Code == r.code && found.aspect == "")
+				return f.Subject == subject && (slices.Contains(strings.Fields(r.yieldsTo), f.Code) || f.Code == r.code && found.aspect == "")
 			}
 			if key := [2]string{subject, found.aspect}; !reported[key] && !slices.ContainsFunc(earlier, saysItAll) {
 				reported[key] = true
@@ -175,7 +192,9 @@ func (c *checker) finding(r rule, found problem, subject string) Finding {
 	if found.near == "plugin" && !hasPlugin {
 		found.near = "repoURL"
 	}
+	effect := max(r.effect, found.effect)
 	return Finding{
+		Blocks: effect == stops, effect: effect,
 		Severity: r.severity, Code: r.code, Subject: subject, Message: message, Remedy: found.remedy, File: c.set.File, Line: c.set.Line(found.near),
 		IsShared: r.between != nil, needsPlugin: !hasPlugin && !r.inSet,
 	}

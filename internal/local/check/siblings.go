@@ -18,7 +18,7 @@ func splitByApplication(in Input) []Input {
 		key := next.Application.Key
 		if _, known := indexOf[key]; !known {
 			indexOf[key] = len(all)
-			all = append(all, Input{Set: in.Set, Production: in.Production, Others: in.Others, IsForInit: in.IsForInit})
+			all = append(all, Input{Set: in.Set, Again: in.Again, Production: in.Production, Others: in.Others, IsForInit: in.IsForInit})
 		}
 		own := &all[indexOf[key]]
 		own.Previews = append(own.Previews, next)

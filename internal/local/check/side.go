@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
@@ -32,6 +33,8 @@ type side struct {
 	claims      func() []claim
 	endpoints   func() [][]namedEndpoint
 	credentials func() map[manifest.ID][]heldCredential
+	guess       func() infer.Guess
+	madeUp      map[string][]string
 	// siblings are the other Applications of its pull request, in its cluster.
 	siblings []*side
 }
@@ -56,7 +59,8 @@ func newSide(given workspace.Preview, schemas *schema.Table) *side {
 	s.claims = sync.OnceValue(func() []claim { return claimsOf(s) })
 	s.endpoints = sync.OnceValue(func() [][]namedEndpoint { return endpointsOfEach(s.Objects) })
 	s.credentials = sync.OnceValue(func() map[manifest.ID][]heldCredential { return credentialsOfEach(s) })
-	s.routes = routesOf(s)
+	s.guess = sync.OnceValue(func() infer.Guess { return guessAbout(s) })
+	s.routes, s.madeUp = routesOf(s), madeUpKeys(s)
 	return s
 }
 
@@ -130,8 +134,8 @@ func (s *side) invalidNames() []preview.InvalidName {
 	return names
 }
 
-// listed writes the first of some names, and counts the rest.
-func listed(names []string) string {
+// Listed writes the first of some names, and counts the rest.
+func Listed(names []string) string {
 	const mostShown = 8
 	if len(names) > mostShown {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostShown], ", "), len(names)-mostShown)

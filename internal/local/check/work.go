@@ -3,8 +3,10 @@ package check
 import (
 	"fmt"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview/supply"
 )
 
 // ownWork says what a resource does with nobody asking, and how to stop that. Both are "" for one that does nothing.
@@ -12,7 +14,8 @@ func ownWork(s *side, object manifest.Object) (does, remedy string) {
 	const drop = "Drop it from the previews with a $patch: delete in the parameter patches."
 	detach := "Set the parameter detachFrom, which stops it unless the parameter keep lists it."
 	if len(s.settings.DetachFrom) > 0 {
-		detach = "Take it out of the parameter keep, or remove its annotation " + preview.KeepAnnotation + ", so that detachFrom stops it."
+		detach = "Take it out of the parameter keep, or remove its annotation " + preview.KeepAnnotation + ", so that detachFrom stops it. " +
+			"A hook that prepares the preview's own data belongs in the parameter setup."
 	}
 	switch role := manifest.KindOf(manifest.Identify(object)).Role; {
 	case !manifest.Runs(object):
@@ -43,16 +46,22 @@ func runsOnItsOwn(c *checker, s *side) []problem {
 	return problems
 }
 
-func droppedHooks(_ *checker, s *side) []problem {
+// droppedHooks does not offer keep for a hook with pods, which would then run on its own.
+func droppedHooks(c *checker, s *side) []problem {
 	var problems []problem
 	for _, cut := range s.cuts {
-		if cut.Change == preview.DroppedHook && manifest.HookOf(cut.Object).Deploys() {
-			problems = append(problems, problem{
-				subject: subjectOf(cut.Object), near: cut.Parameter,
-				message: fmt.Sprintf("the parameter %s dropped the hook %s; if it migrates or seeds a database, the preview's own may need it", cut.Parameter, subjectOf(cut.Object)),
-				remedy:  "If it touches only what is in the preview, add to the parameter keep: - " + s.keepEntry(cut.Object),
-			})
+		if cut.Change != preview.DroppedHook || !manifest.HookOf(cut.Object).Deploys() {
+			continue
 		}
+		needed := s.keepFix(cut.Object)
+		if id := manifest.Identify(cut.Object); id.Is("batch", "Job") || id.Is("", "Pod") {
+			needed = listFix("setup", "{job: "+infer.Quote(s.move.BaseName(manifest.NameOrStem(cut.Object)))+"}", supply.Kinds()...)
+		}
+		problems = append(problems, problem{
+			subject: subjectOf(cut.Object), near: cut.Parameter,
+			message: fmt.Sprintf("the parameter %s dropped the hook %s; if it migrates or seeds a database, the preview's own may need it", cut.Parameter, subjectOf(cut.Object)),
+			remedy:  c.remedy(s, "If it touches only what is in the preview, add to the parameters:", needed),
+		})
 	}
 	return problems
 }

@@ -2,35 +2,39 @@ package scaffold
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 )
 
-// Advice says what a preview goes without, what is left to decide, and what was not checked.
-// It is "" when there is nothing to say.
+// Advice says what a preview gets, what it goes without, what is left to decide, and whether it starts.
 func (p *Previews) Advice(sample workspace.Preview, report check.Report) string {
 	var out strings.Builder
 	for _, note := range p.Notes {
 		out.WriteString(note + "\n\n")
 	}
+	if lines := p.givenLines(sample); len(lines) > 0 {
+		fmt.Fprintf(&out, "Each preview gets:\n  %s\n\n", strings.Join(lines, "\n  "))
+	}
 	if lines := cutLines(sample); len(lines) > 0 {
 		fmt.Fprintf(&out, "In each preview:\n  %s\n\n", strings.Join(lines, "\n  "))
 	}
-	switch {
-	case len(p.Decisions)+len(report.Findings) > 0:
-		out.WriteString("This needs a decision before it is applied:\n\n")
-		for _, decision := range p.Decisions {
-			out.WriteString(decision + "\n\n")
-		}
-		out.WriteString(report.Text(terminal.Plain))
-	case len(report.NotChecked) > 0:
-		fmt.Fprintf(&out, "Not checked: %s.\n", strings.Join(report.NotChecked, "; "))
+	decisions := p.Decisions
+	if p.questions() > 0 {
+		decisions = append(slices.Clone(decisions), "The manifests do not tell all that a preview needs. The comments in services and setup ask for the rest.")
 	}
-	return out.String()
+	if len(decisions)+len(report.Findings) > 0 {
+		out.WriteString("This needs a decision before it is applied:\n\n")
+	}
+	for _, decision := range decisions {
+		out.WriteString(decision + "\n\n")
+	}
+	return out.String() + report.Text(terminal.Plain)
 }
 
 // cutLines has a line for each cut. Many resources with the same change share one.
@@ -40,8 +44,8 @@ func cutLines(sample workspace.Preview) []string {
 	names := map[string][]string{}
 	for _, result := range sample.Results {
 		for _, cut := range result.Cuts {
-			// The findings have each address, with its entry for allow.
-			if cut.Address.Host != "" {
+			// The findings have each address, and givenLines what is supplied.
+			if cut.Address.Host != "" || cut.Key != "" || cut.Change == preview.BecameStep || cut.Change == preview.HasUnknownKeys {
 				continue
 			}
 			change := cut.Change.Text

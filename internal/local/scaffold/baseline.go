@@ -9,6 +9,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview/supply"
 )
 
 // LabelPrefix stands before a workload's name in a pull request's label.
@@ -45,7 +46,7 @@ func Labels(sample workspace.Preview) []string {
 	}
 	labels := map[string]bool{}
 	for _, object := range sample.Objects {
-		if manifest.RunsPods(object) {
+		if manifest.RunsPods(object) && !supply.IsResettable(object) {
 			labels[LabelPrefix+sample.Results[0].Move.BaseName(manifest.Identify(object).Name)] = true
 		}
 	}

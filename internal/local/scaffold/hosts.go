@@ -74,11 +74,17 @@ func (p *Previews) learnHosts(old []string, overlay workspace.Preview) {
 	p.Hosts = map[string]string{}
 	// Of two hosts that ask for one name, the shorter gets it.
 	old = slices.SortedStableFunc(slices.Values(old), func(a, b string) int { return len(a) - len(b) })
+	main := mainHost(slices.DeleteFunc(slices.Clone(old), func(host string) bool { return strings.HasPrefix(host, "*") }), p.Name)
+	if main != "" && p.Domain != "" {
+		p.Hosts[main] = names.take(p.Name, main)
+	}
+	defer func() { p.mainHost = p.Hosts[main] }()
 	for _, host := range old {
 		onlyInCertificates := strings.HasPrefix(host, "*.") && !slices.Contains(routed, host)
 		admitsOthers := slices.Contains(found.listeners, host) &&
 			slices.ContainsFunc(old, func(other string) bool { return other != host && matches(host, other) })
 		switch {
+		case p.Hosts[host] != "":
 		case p.Domain != "" && (onlyInCertificates || admitsOthers):
 			p.Hosts[host] = "*." + p.Domain
 		case p.Domain != "":

@@ -55,8 +55,8 @@ func tagScheme(tag string) string {
 	return prefix + commit + suffix
 }
 
-// looksOwn is true for an image whose path has the repository's owner, its name, or its name and a suffix.
-// Manifests in a repository of their own hold the owner's other images too, so there only the name counts.
+// looksOwn is true for an image whose path has the repository's name, also with a suffix. Another image of its owner
+// counts only if the repository builds it: with a tag that CI never pushes, its pod would never start.
 func (p *Previews) looksOwn(image string) bool {
 	path := strings.Split(strings.ToLower(image), "/")
 	// A registry such as shop-mirror.example.com holds other people's images too.
@@ -66,7 +66,7 @@ func (p *Previews) looksOwn(image string) bool {
 	name := strings.ToLower(p.Repository.Name)
 	return slices.ContainsFunc(path, func(segment string) bool {
 		isOwner := slices.ContainsFunc(p.Repository.Owners, func(owner string) bool { return strings.EqualFold(owner, segment) })
-		return isOwner && p.Manifests == nil || segment == name || strings.HasPrefix(segment, name+"-")
+		return isOwner && p.Manifests == nil && p.isBuiltHere != nil && p.isBuiltHere(image) || segment == name || strings.HasPrefix(segment, name+"-")
 	})
 }
 

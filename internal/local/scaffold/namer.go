@@ -1,6 +1,8 @@
 package scaffold
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,10 +22,34 @@ func newNamer(application, domain string) *namer {
 	return &namer{application: application, domain: domain, taken: map[string]bool{}, byRoute: map[string]string{}}
 }
 
-// forHost goes by what the host has in front of its registered domain, or else by all of it.
+// mainHost returns the one that people open: named after the application, or a domain itself, or else the shortest.
+func mainHost(hosts []string, application string) string {
+	rank := func(host string) int {
+		label, _, _ := strings.Cut(host, ".")
+		switch {
+		case label == application:
+			return 0
+		case host == registeredDomain(host), label == "www", label == "app":
+			return 1
+		case slices.Contains([]string{"api", "admin", "static", "assets", "cdn", "media", "docs", "auth"}, label):
+			return 3
+		}
+		return 2
+	}
+	if len(hosts) == 0 {
+		return ""
+	}
+	return slices.MinFunc(hosts, func(a, b string) int { return cmp.Or(rank(a)-rank(b), len(a)-len(b)) })
+}
+
+// forHost goes by the host's first label, or else by all that it has in front of its registered domain.
 func (n *namer) forHost(host string) string {
 	whole := strings.Replace(host, "*", "any", 1)
-	return n.take(strings.TrimSuffix(whole, registeredDomain(host)), whole)
+	label, _, _ := strings.Cut(whole, ".")
+	if n.taken[n.host(label)] {
+		return n.take(strings.TrimSuffix(whole, registeredDomain(host)), whole)
+	}
+	return n.take(label, whole)
 }
 
 // forRoute goes by a resource's name, and gives one name the same host each time.

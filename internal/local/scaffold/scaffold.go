@@ -14,11 +14,13 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview/supply"
 )
 
 //go:embed previews.yaml.tmpl
@@ -47,6 +49,8 @@ type Previews struct {
 	Labels        []string
 	// Notes are what to know besides, and open the advice.
 	Notes []string
+	// ParametersFile is the flag of that name, as a path from the repository's root.
+	ParametersFile string
 	// Variables maps short names to templates.
 	Variables map[string]string
 
@@ -57,6 +61,9 @@ type Previews struct {
 	Patches []string
 	// Images get the pull request's commit as their tag. OtherImages look like somebody else's.
 	Images, OtherImages []string
+	Supplies            infer.Guess
+	// PullSecrets are the registries' logins that the manifests name and lack.
+	PullSecrets []string
 	// Decisions are the guesses that someone has to confirm.
 	Decisions []string
 
@@ -66,6 +73,16 @@ type Previews struct {
 	CutAddresses []string
 	// Link is a template for the preview's first URL, or "".
 	Link string
+
+	// production is its Application, if init was given that, and given has the variables that it sets.
+	production *appset.Application
+	given      application.Env
+	// mainHost is the template for the host to link to, or "".
+	mainHost string
+	// isBuiltHere, if set, knows the images that the repository builds.
+	isBuiltHere func(image string) bool
+	// usesFile is false until the parameters have been checked, since that file does not exist yet.
+	usesFile bool
 }
 
 // Learn reads the overlay as it renders for two pull requests: what is equal in both has to be made each preview's own.
@@ -109,8 +126,9 @@ func common(first, second []manifest.Object, list func(manifest.Object) []string
 // Allow has the project list the kinds of a preview, and the Application link to it. Number is its pull request's, or 0.
 func (p *Previews) Allow(objects []manifest.Object, number int) {
 	// Argo CD's UI shows only the kinds that the project allows, also where a controller made the resource.
-	p.Kinds = []manifest.ID{{APIVersion: "v1", Kind: "Pod"}, {APIVersion: "apps/v1", Kind: "ReplicaSet"}, {APIVersion: "batch/v1", Kind: "Job"}}
-	p.Kinds = append(p.Kinds, manifest.ID{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"})
+	p.Kinds = []manifest.ID{{APIVersion: "v1", Kind: "Pod"}, {APIVersion: "apps/v1", Kind: "ReplicaSet"}}
+	// With these, a pull request can add a service.
+	p.Kinds = append(p.Kinds, supply.Kinds()...)
 	schemas := schema.Builtin().WithDefinitions(objects)
 	for _, object := range objects {
 		id := manifest.Identify(object)
@@ -131,7 +149,7 @@ func (p *Previews) ListCutAddresses(sample workspace.Preview) {
 	for _, result := range sample.Results {
 		for _, cut := range result.Cuts {
 			if cut.Address.Allow != "" && !slices.Contains(p.DetachFrom, cut.Address.Namespace) {
-				p.CutAddresses = append(p.CutAddresses, check.AllowItem(cut.Address.Allow))
+				p.CutAddresses = append(p.CutAddresses, cut.Address.Allow)
 			}
 		}
 	}
@@ -169,12 +187,7 @@ func (p *Previews) HasLabels() bool {
 func Literal(text string) string { return strings.ReplaceAll(text, "{{", `{{"{{"}}`) }
 
 // scalar writes text for YAML, in a block or between braces.
-func scalar(text string) string {
-	if fill.CanBePlain(text) && !strings.ContainsAny(text, "{}[], ") {
-		return text
-	}
-	return strconv.Quote(text)
-}
+func scalar(text string) string { return infer.Quote(text) }
 
 // YAML returns the AppProject and the ApplicationSet. Before Argo CD 3.3, an admission policy comes first.
 // With Notifications, a ConfigMap with their trigger and template comes last.
@@ -190,9 +203,7 @@ func (p *Previews) YAML() (string, error) {
 }
 
 func (p *Previews) write(source string) (string, error) {
-	functions := template.FuncMap{
-		"scalar": scalar, "literal": Literal, "baselineComment": BaselineComment, "onlyTemplate": func() string { return OnlyTemplate },
-	}
+	functions := template.FuncMap{"scalar": scalar, "literal": Literal}
 	parsed, err := template.New("").Delims("[[", "]]").Funcs(functions).Parse(source)
 	if err != nil {
 		return "", err

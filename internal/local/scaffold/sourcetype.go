@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,51 +18,35 @@ var placeholderStart = regexp.MustCompile(`\$(\{#?ARGOCD_(ENV|APP)_|ARGOCD_(ENV|
 // Escape returns what a parameter has to hold to give text, even if that looks like a placeholder.
 func Escape(text string) string { return placeholderStart.ReplaceAllString(text, "$$$0") }
 
-// Source says how a path that is no overlay becomes production's resources. The zero Source is an overlay.
+// Source says how a path becomes production's resources. The zero Source is an overlay with no options.
 type Source struct {
-	// Type is helm or directory.
-	Type string
-	// ReleaseName is production's. Previews keep it, so that their Services have the names that its values use.
-	ReleaseName string
-	// ValueFiles are paths from the chart.
-	ValueFiles []string
-	Recurse    bool
+	// Options has the release's name of a chart. Previews keep it, so that their Services have the names that its values use.
+	Options application.Parameters
+	// Images and Patches are the entries of those parameters, to which init adds its own. A patch is one line of YAML.
+	Images, Patches     []string
+	ignoresMissingFiles bool
+}
+
+// Type is helm, directory, or "" for an overlay.
+func (s Source) Type() string {
+	return strings.TrimPrefix(s.Options.SourceType, application.SourceKustomize)
 }
 
 // IsChart reports whether helm renders it.
-func (s Source) IsChart() bool { return s.Type == application.SourceHelm }
+func (s Source) IsChart() bool { return s.Type() == application.SourceHelm }
 
 func (s Source) noun() string {
-	switch s.Type {
-	case application.SourceHelm:
-		return "chart"
-	case application.SourceDirectory:
-		return "directory"
-	}
-	return "overlay"
+	return cmp.Or(map[string]string{application.SourceHelm: "chart", application.SourceDirectory: "directory"}[s.Type()], "overlay")
 }
 
-// Parameters returns those that render it.
-func (s Source) Parameters() []application.Entry {
-	var entries []application.Entry
-	add := func(name, value string) {
-		if value != "" {
-			entries = append(entries, application.Entry{Name: name, String: &value})
-		}
+// parameters returns all that render it.
+func (s Source) parameters() application.Parameters {
+	all := s.Options
+	all.Images = s.Images
+	if len(s.Patches) > 0 {
+		all.Patches = application.YAML("- " + strings.Join(s.Patches, "\n- "))
 	}
-	add("sourceType", s.Type)
-	add("helmReleaseName", s.ReleaseName)
-	if s.Recurse {
-		add("directoryRecurse", "true")
-	}
-	if len(s.ValueFiles) > 0 {
-		files := application.Entry{Name: "helmValueFiles"}
-		for _, file := range s.ValueFiles {
-			files.Array = append(files.Array, Escape(file))
-		}
-		entries = append(entries, files)
-	}
-	return entries
+	return all
 }
 
 // keepOwnHosts maps a host that a chart makes of its namespace to itself. Once there is a hosts parameter, it has to cover all.

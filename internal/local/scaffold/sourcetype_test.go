@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/scaffold"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -24,7 +25,7 @@ func TestEscapedTextComesBackAsItWas(t *testing.T) {
 
 func TestAChartsNamesStayText(t *testing.T) {
 	p := shop(t)
-	p.Source = scaffold.Source{Type: "helm", ReleaseName: "123", ValueFiles: []string{"a: {{b}}.yaml", "$ARGOCD_APP_NAME.yaml"}}
+	p.Source = scaffold.Source{Options: application.Parameters{SourceType: "helm", HelmReleaseName: "123", HelmValueFiles: []string{"a: {{b}}.yaml", scaffold.Escape("$ARGOCD_APP_NAME.yaml")}}}
 	learn(t, p, pod("shop"))
 	text, _ := written(t, p)
 	parameters := manifest.Maps(objects(t, text)[1], "spec.template.spec.source.plugin.parameters.*")

@@ -14,11 +14,13 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
+	"github.com/kustomize-preview/kustomize-preview/internal/source"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
@@ -52,7 +54,11 @@ func (p *Previews) Write(ctx context.Context, w *workspace.Workspace) (text, adv
 		return "", "", err
 	}
 	input.Others, input.Production, input.IsForInit = input.Set.Others, production, true
-	return text, p.Advice(input.Previews[0], check.Run(input)), nil
+	advice = p.Advice(input.Previews[0], check.Run(input))
+	if p.usesFile = p.ParametersFile != ""; p.usesFile {
+		text, err = p.YAML()
+	}
+	return text, advice, err
 }
 
 // allow takes the preview whose number is least likely to stand in a host for another reason.
@@ -84,7 +90,9 @@ func (p *Previews) asSet() (*appset.Set, string, error) {
 // It returns the render as production's, or nil for an overlay that is written for previews.
 func (p *Previews) learn(ctx context.Context, w *workspace.Workspace) (*workspace.Preview, error) {
 	// A file of variables for render has some number, which must not become every preview's.
+	w.Overrides = p.given.With(w.Overrides)
 	delete(w.Overrides, placeholder.EnvPrefix+NumberVariable)
+	p.dropMissingValueFiles(w.Tree)
 	for name, value := range w.Overrides.Only(placeholder.EnvPrefix) {
 		p.Variables[strings.TrimPrefix(name, placeholder.EnvPrefix)] = Literal(value)
 	}
@@ -101,11 +109,22 @@ func (p *Previews) learn(ctx context.Context, w *workspace.Workspace) (*workspac
 			return nil, err
 		}
 	}
-	p.Learn(first, second, ownImages(w))
-	if p.Source.IsChart() {
-		return p.productionChart(ctx, w, first)
+	p.isBuiltHere = builtIn(w.Tree)
+	p.Learn(first, second, p.renames(w.Tree))
+	production, err := p.renderProduction(ctx, w, first, second)
+	if production == nil {
+		p.learnSupplies(w, first, second)
+	} else if err == nil {
+		p.learnSupplies(w, *production, second)
 	}
-	if !slices.Equal(first.Manifests, second.Manifests) {
+	return production, err
+}
+
+func (p *Previews) renderProduction(ctx context.Context, w *workspace.Workspace, first, second workspace.Preview) (*workspace.Preview, error) {
+	switch {
+	case p.Source.IsChart():
+		return p.productionChart(ctx, w, first)
+	case !slices.Equal(first.Manifests, second.Manifests):
 		return nil, nil
 	}
 	first.Label = "production"
@@ -155,13 +174,17 @@ func (p *Previews) guessVariables(uses []fill.Use) (found bool) {
 	return found
 }
 
-// ownImages returns the images entries of the overlay's own kustomization.
-func ownImages(w *workspace.Workspace) []types.Image {
+// renames returns the images entries of the overlay's own kustomization, and of production's Application.
+func (p *Previews) renames(tree *source.Tree) []types.Image {
 	var own types.Kustomization
 	for _, file := range konfig.RecognizedKustomizationFileNames() {
-		if data, err := w.Tree.ReadFile(path.Join(w.Path, file)); err == nil {
+		if data, err := tree.ReadFile(path.Join(p.Path, file)); err == nil {
 			_ = own.Unmarshal(textfile.Clean(data)) // With placeholders it may not parse, and then tells nothing of renamed images.
 		}
+	}
+	for _, entry := range p.Source.Images {
+		image := build.ParseImage(entry)
+		own.Images = append(slices.DeleteFunc(own.Images, func(other types.Image) bool { return other.Name == image.Name }), image)
 	}
 	return own.Images
 }
@@ -169,11 +192,13 @@ func ownImages(w *workspace.Workspace) []types.Image {
 // renderSource renders the directory with no preview parameter.
 func (p *Previews) renderSource(ctx context.Context, w *workspace.Workspace, env application.Env) workspace.Preview {
 	app := appset.Application{Sources: []appset.Source{{Tree: w.Tree, Path: p.Path, Env: env}}}
-	if p.Source.Type == "" {
+	options := p.Source.parameters()
+	if len(options.Entries()) == 0 {
 		return w.Render(ctx, app)
 	}
 	// The plugin's own error for an empty render has a remedy that init does not offer.
-	parameters, err := json.Marshal(append(p.Source.Parameters(), application.Entry{Name: "allowEmpty", String: new("true")}))
+	options.AllowEmpty = "true"
+	parameters, err := json.Marshal(options.Entries())
 	if err != nil {
 		return workspace.Preview{Err: err}
 	}
@@ -183,6 +208,8 @@ func (p *Previews) renderSource(ctx context.Context, w *workspace.Workspace, env
 	app.Sources[0].Env = env.With(application.Env{application.VarParameters: string(parameters)})
 	rendered := w.Render(ctx, app)
 	switch {
+	case rendered.Err != nil && p.Source.IsChart():
+		rendered.Err = fmt.Errorf("%w\n%s", rendered.Err, "If production has other values, give the file of its Application in place of the directory, or --values FILE and --set NAME=VALUE.")
 	case rendered.Err != nil || len(rendered.Objects) > 0:
 	case p.Source.IsChart():
 		rendered.Err = fmt.Errorf("the chart in %q renders no resources; give production's values with --values FILE", p.Path)

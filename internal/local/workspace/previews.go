@@ -32,7 +32,9 @@ type Preview struct {
 	Uses    []fill.Use
 	// RanProgram is true when helm or a function had a part in it.
 	RanProgram bool
-	Err        error
+	// Repeated are the resources that its sources gave more than once.
+	Repeated []manifest.ID
+	Err      error
 }
 
 // NeedsKey is true for a preview with random values.
@@ -170,6 +172,7 @@ func (p *Preview) keepLastOfEach() {
 		id := manifest.Live(p.Objects[i], schemas, p.Application.Destination)
 		// Those with a generateName have no name yet.
 		if seen[id] && id.Name != "" {
+			p.Repeated = append(p.Repeated, id)
 			p.Objects = slices.Delete(p.Objects, i, i+1)
 			p.Manifests = slices.Delete(p.Manifests, i, i+1)
 		}

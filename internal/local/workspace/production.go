@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -19,14 +20,21 @@ func (w *Workspace) Production(ctx context.Context, against, namespace string) (
 	}
 	read := w.productionDirectory
 	if info, err := os.Stat(against); err == nil && !info.IsDir() {
-		read = w.productionApplication
+		read = w.ProductionApplication
 	}
 	app, err := read(ctx, against, namespace)
 	if err != nil {
 		return nil, Usagef("--against: %w", err)
 	}
 	rendered := w.Render(ctx, app)
-	if err := Failure([]Preview{rendered}); err != nil {
+	err = Failure([]Preview{rendered})
+	if err == nil && len(rendered.Objects) == 0 {
+		err = errors.New("it has no resources, so nothing could be found; give the directory that production is made from")
+	}
+	if err != nil && app.Object == nil && app.Sources[0].Native != nil && app.Sources[0].Native.Type == application.SourceHelm {
+		err = fmt.Errorf("%w\nA chart's directory does not tell production's values; give the file of production's Application", err)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("--against %s: %w", against, err)
 	}
 	rendered.Label = "production"
@@ -41,12 +49,18 @@ func (w *Workspace) productionDirectory(_ context.Context, dir, namespace string
 	}
 	if !HasKustomization(from) {
 		from.Env = application.Env{application.VarName: path.Base(path.Join(w.Top, from.Path))}.With(from.Env)
-		from.Native, err = argosource.Read(manifest.Object{"path": from.Path}, argosource.Context{Tree: from.Tree, Env: from.Env})
+		spec := manifest.Object{"path": from.Path}
+		if _, noChart := w.Tree.Resolve(path.Join(from.Path, "Chart.yaml")); noChart != nil {
+			// Whether Argo CD reads the subdirectories is not known, and to miss a clash is worse than to report one more.
+			spec["directory"] = map[string]any{"recurse": true}
+		}
+		from.Native, err = argosource.Read(spec, argosource.Context{Tree: from.Tree, Env: from.Env})
 	}
 	return appset.Application{Destination: namespace, Sources: []appset.Source{from}}, err
 }
 
-func (w *Workspace) productionApplication(ctx context.Context, file, namespace string) (appset.Application, error) {
+// ProductionApplication reads the file of one.
+func (w *Workspace) ProductionApplication(ctx context.Context, file, namespace string) (appset.Application, error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return appset.Application{}, err

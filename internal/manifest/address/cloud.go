@@ -84,3 +84,13 @@ var sqlProxy = regexp.MustCompile(`cloud[-_]?sql[-_]proxy|gce-proxy|alloydb-auth
 func IsSQLProxy(container map[string]any) bool {
 	return slices.ContainsFunc(manifest.Texts(container, "image name"), sqlProxy.MatchString)
 }
+
+// SQLInstances lists those that a proxy's arguments name.
+func SQLInstances(text string) (instances []string) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \n=,?\"'", r) }) {
+		if instance := sqlInstance.FindString(word); instance != "" {
+			instances = append(instances, instance)
+		}
+	}
+	return instances
+}

@@ -42,6 +42,11 @@ type Endpoint struct {
 	Service Service
 }
 
+// IsMail is true for a relay.
+func (e Endpoint) IsMail() bool {
+	return strings.HasPrefix(e.Scheme, "smtp") || len(e.Ports) > 0 && isAny(e.Ports[0], "25 465 587 1025 2525") || hasAny(Words(e.Key), "smtp "+mailWords)
+}
+
 var (
 	upstream       = regexp.MustCompile(`\bupstream\s+(\S+)\s*\{`)
 	databasePath   = regexp.MustCompile(`^\)?(/[^\s?"';]+)`)

@@ -44,11 +44,14 @@ type Maker struct {
 }
 
 // Kinds lists, as API group and kind, all that the parameters services, set, generateMissing and setup can make.
-func Kinds() [][2]string {
-	return [][2]string{
-		{"", "ConfigMap"}, {"", "PersistentVolumeClaim"}, {"", "Secret"}, {"", "Service"}, {"", "ServiceAccount"},
-		{"apps", "Deployment"}, {"apps", "StatefulSet"}, {"batch", "Job"}, {"networking.k8s.io", "NetworkPolicy"},
+func Kinds() (kinds []manifest.ID) {
+	for _, kind := range [][2]string{
+		{"v1", "ConfigMap"}, {"v1", "PersistentVolumeClaim"}, {"v1", "Secret"}, {"v1", "Service"}, {"v1", "ServiceAccount"},
+		{"apps/v1", "Deployment"}, {"apps/v1", "StatefulSet"}, {"batch/v1", "Job"}, {"networking.k8s.io/v1", "NetworkPolicy"},
+	} {
+		kinds = append(kinds, manifest.ID{APIVersion: kind[0], Kind: kind[1]})
 	}
+	return kinds
 }
 
 // Resource returns one with only a name, and what more has.
@@ -195,6 +198,11 @@ func (m Maker) resourcesOf(s server) []manifest.Object {
 func Resettable(object manifest.Object) manifest.Object {
 	manifest.Ensure(object, "metadata", "labels")[ResetLabel] = "true"
 	return object
+}
+
+// IsResettable is true for a service's workload and claim, and for a step's Job.
+func IsResettable(object manifest.Object) bool {
+	return manifest.Text(object, "metadata", "labels", ResetLabel) != ""
 }
 
 // LeaveMesh keeps a mesh's proxy out of a pod. With one, a Job never ends, and an init container has no network.

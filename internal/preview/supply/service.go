@@ -165,7 +165,7 @@ func (s *Service) readField(e entry, field yamltext.Pair) {
 		}
 	case "replaces":
 		for _, host := range e.Texts(e.parameter, e.sources(field)) {
-			s.Replaces = append(s.Replaces, checked(strings.ToLower(host), isReplaceable, "hosts with no scheme and no port, or the instance of a SQL proxy"))
+			s.Replaces = append(s.Replaces, checked(strings.ToLower(host), IsReplaceable, "hosts with no scheme and no port, or the instance of a SQL proxy"))
 		}
 	}
 }
@@ -175,7 +175,8 @@ func isSize(text string) bool {
 	return valid && amount.Value() >= 1<<20
 }
 
-func isReplaceable(host string) bool {
+// IsReplaceable is true for what replaces takes: a host, the instance of a SQL proxy, or the name of its container.
+func IsReplaceable(host string) bool {
 	return address.IsSQLInstance(host) || manifest.HostName.Problem(strings.ReplaceAll(host, "_", "a")) == "" && host[0] != '*'
 }
 

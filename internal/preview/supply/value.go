@@ -121,6 +121,14 @@ func IsKey(name string) bool {
 	return keyName.MatchString(name) && name != "." && !strings.HasPrefix(name, "..")
 }
 
+// isName lets a workload's name end in *.
+func isName(kind, name string) bool {
+	if stem, isOpen := strings.CutSuffix(name, "*"); isOpen && !(Assignment{Kind: kind}).IsForData() {
+		name = stem + "a"
+	}
+	return manifest.Subdomain.Problem(name) == ""
+}
+
 // ReadSet reads the parameter. The entries that name least come first, so that the others win.
 func ReadSet(r *application.Reader, given map[string]string, services []Service) []Assignment {
 	const parameter = "set"
@@ -129,7 +137,7 @@ func ReadSet(r *application.Reader, given map[string]string, services []Service)
 		name := r.Text(parameter, written)
 		e := entry{r, parameter, written, manifest.Shorten(name, 200)}
 		a, rank := Assignment{Written: written, Key: name, Value: e.template(given[written], services)}, 0
-		if parts := strings.Split(name, "/"); len(parts) == 3 && parts[0] != "" && manifest.Subdomain.Problem(parts[1]) == "" {
+		if parts := strings.Split(name, "/"); len(parts) == 3 && parts[0] != "" && isName(parts[0], parts[1]) {
 			a.Kind, a.Name, a.Key, rank = parts[0], parts[1], parts[2], 2
 		}
 		if a.IsForData() {

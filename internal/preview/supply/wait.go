@@ -110,7 +110,7 @@ func (w *Wait) ForServers(limit int, servers ...Address) {
 
 // ForStep waits until the Job of that name has succeeded as the step with that index.
 func (w *Wait) ForStep(limit, index int, job string) {
-	fmt.Fprintf(&w.script, "start=$(date +%%s)\nawait %d %s sh -c 'wget -T 2 -qO- %s/marks/step-%d | grep -qxF %[2]s'\n", limit, job, marksURL, index)
+	fmt.Fprintf(&w.script, "start=$(date +%%s)\nawait %d %s sh -c 'timeout 3 wget -qO- %s/marks/step-%d | grep -qxF %[2]s'\n", limit, job, marksURL, index)
 }
 
 // Waiter returns the container.
@@ -121,14 +121,14 @@ func (m Maker) Waiter(w *Wait) map[string]any {
 // The mark of a step with once has the DataIDs that it ran on. It runs again if one of those has been replaced, and not if
 // a service was only added or removed. Only a clear answer counts: to seed twice, or not at all, would both be wrong.
 const onceScript = `cp /bin/sh ` + sharedDir + `/sh
-ask() { past=$(wget -T 2 -O- -q ` + marksURL + `/marks/once-%s 2>&1) || { echo "$past" | grep -q ' 404 ' && past=never; }; }
+ask() { past=$(timeout 3 wget -O- -q ` + marksURL + `/marks/once-%s 2>&1) || { echo "$past" | grep -q ' 404 ' && past=never; }; }
 lacks() { for id in $(echo $2 | tr . ' '); do case .$1. in *.$id.*) ;; *) return 0 ;; esac; done; return 1; }
 await 0 'its mark' ask
 if [ "$past" != never ] && ! { lacks "$past" "$NOW" && lacks "$NOW" "$past"; }; then touch ` + sharedDir + `/done; fi
 `
 
 func markLine(key, value string) string {
-	return fmt.Sprintf("await 0 %s wget -T 2 -qO- \"%s/cgi-bin/mark?%s=%s\"\n", MarksName, marksURL, key, value)
+	return fmt.Sprintf("await 0 %s timeout 3 wget -qO- \"%s/cgi-bin/mark?%s=%s\"\n", MarksName, marksURL, key, value)
 }
 
 // Sequence makes a Job's pod wait, run its containers one after another, and then leave its mark.

@@ -233,3 +233,20 @@ func (n Node) YAML() (string, error) {
 	text, err := yaml.Marshal(n.node)
 	return show(string(text)), err
 }
+
+// Flow writes the value on one line.
+func (n Node) Flow() (string, error) {
+	var quoteLines func(node *yaml.Node)
+	quoteLines = func(node *yaml.Node) {
+		if strings.Contains(node.Value, "\n") {
+			node.Style = yaml.DoubleQuotedStyle
+		}
+		for _, child := range node.Content {
+			quoteLines(child)
+		}
+	}
+	quoteLines(n.node)
+	n.node.Style |= yaml.FlowStyle
+	text, err := n.YAML()
+	return strings.TrimSpace(text), err
+}

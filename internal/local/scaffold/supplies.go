@@ -1,0 +1,74 @@
+package scaffold
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/local/check"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+)
+
+// learnSupplies guesses what production gets from outside.
+func (p *Previews) learnSupplies(w *workspace.Workspace, production, again workspace.Preview) {
+	in := infer.Input{
+		Objects: production.Objects, Again: again.Objects, Hosts: p.Hosts, OwnHost: p.mainHost,
+		Namespaces: append([]string{production.Application.Destination}, p.DetachFrom...),
+		// A function may have decrypted what the repository does not show.
+		HidesSecrets: production.RanProgram && !p.Source.IsChart(),
+	}
+	if len(production.Results) > 0 {
+		in.Move = production.Results[0].Move
+	}
+	if p.Manifests == nil {
+		in.ReadFile = w.Tree.ReadFile
+	}
+	p.Supplies = infer.From(in)
+	providers := manifest.NewProviders(production.Objects)
+	for _, object := range production.Objects {
+		for _, reference := range manifest.References(object) {
+			isPlain := slices.ContainsFunc(providers.Of("Secret", reference.Name), func(maker manifest.Object) bool { return maker["kind"] == "Secret" })
+			if reference.Pull && !isPlain && !slices.Contains(p.PullSecrets, reference.Name) {
+				p.PullSecrets = append(p.PullSecrets, reference.Name)
+			}
+		}
+	}
+}
+
+// givenLines says what each preview gets.
+func (p *Previews) givenLines(sample workspace.Preview) (lines []string) {
+	for _, result := range sample.Results {
+		for _, service := range result.Settings.Services {
+			lines = append(lines, fmt.Sprintf("%s, its own %s", service.Name, service.Type))
+		}
+		var random []string
+		for _, cut := range result.Cuts {
+			if cut.Change == preview.GotRandomValue {
+				random = append(random, cut.Key)
+			}
+		}
+		if len(random) > 0 {
+			lines = append(lines, "random values for "+check.Listed(slices.Compact(slices.Sorted(slices.Values(random)))))
+		}
+		for _, step := range result.Settings.Setup {
+			lines = append(lines, "a run of Job/"+step.Job+", once its servers answer")
+		}
+	}
+	if p.Link != "" {
+		lines = append(lines, "a link such as "+strings.ReplaceAll(p.Link, "{{.number}}", "42"))
+	}
+	return lines
+}
+
+func (p *Previews) questions() int {
+	count := 0
+	for _, entry := range slices.Concat(p.Supplies.Services, p.Supplies.Setup) {
+		if entry.IsQuestion {
+			count++
+		}
+	}
+	return count
+}

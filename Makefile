@@ -66,7 +66,7 @@ pods-test: build
 	hack/tools.sh argocd-v3 redis-server etcd kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet kube-router kustomize
 	hack/tools.sh containerd runc catatonit cni iptables ipset conntrack ip busybox coredns traefik
 	hack/tools.sh postgres-server mysql-server mongodb-server mongodb-shell rabbitmq-erlang weed mailpit nginx-server nss-wrapper
-	go -C test/client mod download && go -C examples/shop/app mod download
+	go -C test/client mod download && go -C test/miniflux mod download && go -C examples/shop/app mod download
 	cd test && go test -count=1 -timeout 30m -run '^TestPods' -v ./e2e
 
 image-test:

@@ -35,6 +35,7 @@ import (
 //	[!] opens TARGET PORT         the NetworkPolicies let a pod labelled app=web call an IP address or namespace/NAME
 //	[!] check FLAG...             check passes, or ends with status 1
 //	[!] finds CODE [TEXT]         that check has a finding with the code, and the text in its message
+//	follow FILE FLAG...           the lines that check's remedies give for that set work, alone and together
 //	status N PROGRAM ARG...       like exec, with that exit status
 //	var NAME VALUE                set ARGOCD_ENV_NAME; a VALUE in double quotes has Go's escapes
 //	write FILE TEXT               write a file; TEXT is as a VALUE
@@ -141,6 +142,7 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 				ts.Fatalf("it is %q", got)
 			}
 		},
+		"follow": plain((*script).follow),
 		"withkey": plain(func(s *script, ts *testscript.TestScript, _ []string) {
 			ts.Setenv("KUSTOMIZE_PREVIEW_SECRET_KEY_FILE", files{"key": dummyKey}.write(s.t)+"/key")
 		}),

@@ -100,8 +100,8 @@ func TestSoak(t *testing.T) {
 	for _, request := range good {
 		want = append(want, serial.render(request).succeeded(t))
 	}
-	if !strings.Contains(want[4], `"b"`) || strings.Contains(want[5], `"b"`) {
-		t.Fatalf("the custom schema makes no difference, or leaks: %s %s", want[4], want[5])
+	if !strings.Contains(want[3], `"b"`) || strings.Contains(want[4], `"b"`) {
+		t.Fatalf("the custom schema makes no difference, or leaks: %s %s", want[3], want[4])
 	}
 	bad := []upload{aliasBomb().upload(t), generator("exit 1").upload(t), {archive: shop.archive[:900]}, {archive: shop.archive, checksum: "00"}, {archive: []byte("no gzip")}}
 	for _, name := range slices.Sorted(maps.Keys(crashes())) {

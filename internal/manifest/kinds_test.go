@@ -232,7 +232,7 @@ func TestKindsThatAnOperatorRuns(t *testing.T) {
 			"postgresql.cnpg.io/Cluster",
 			`instances: 3, resources: {}, storage: {size: 1Gi}, walStorage: {size: 2Gi}, backup: {barmanObjectStore: {destinationPath: a}},
 			bootstrap: {initdb: {secret: {name: b}}}, superuserSecret: {name: c}`,
-			`Replicas=3 Shrinks Resources=spec.resources Storage=1Gi,2Gi Backups=a Outside=spec.backup needs Secret/b needs Secret/c makes Service/x-rw makes Service/x-ro makes Service/x-r
+			`Replicas=3 Shrinks Resources=spec.resources Storage=1Gi,2Gi Answers=-rw:5432 Backups=a Outside=spec.backup needs Secret/b needs Secret/c makes Service/x-rw makes Service/x-ro makes Service/x-r
 			makes Secret/x-app makes Secret/x-superuser makes Secret/x-ca makes Secret/x-server makes Secret/x-replication`,
 		},
 		{"postgresql.cnpg.io/Pooler", "", "makes Service/x"},
@@ -241,17 +241,18 @@ func TestKindsThatAnOperatorRuns(t *testing.T) {
 			`instances: [{replicas: 2, resources: {}, dataVolumeClaimSpec: {}, walVolumeClaimSpec: {}}],
 			backups: {pgbackrest: {repos: [{volume: {volumeClaimSpec: {}}}, {s3: {bucket: a}}, {gcs: {bucket: b}}, {azure: {container: c}}]}}`,
 			`Replicas=2 Shrinks Resources=spec.instances[0].resources
-			Claims=spec.instances[0].dataVolumeClaimSpec,spec.instances[0].walVolumeClaimSpec,spec.backups.pgbackrest.repos[0].volume.volumeClaimSpec Backups=a,b,c
+			Claims=spec.instances[0].dataVolumeClaimSpec,spec.instances[0].walVolumeClaimSpec,spec.backups.pgbackrest.repos[0].volume.volumeClaimSpec
+			Answers=-primary:5432 Backups=a,b,c
 			Outside=spec.backups makes Service/x-primary makes Service/x-replicas makes Service/x-ha makes Service/x-pods makes Service/x-pgbouncer
 			makes Secret/x-pguser-* makes Secret/x-cluster-cert makes Secret/x-pgbouncer`,
 		},
 		{
 			"acid.zalan.do/postgresql", "numberOfInstances: 2, resources: {}, volume: {size: 1Gi}",
-			"Replicas=2 Shrinks Resources=spec.resources Storage=1Gi makes Service/x makes Service/x-repl makes Service/x-pooler",
+			"Replicas=2 Shrinks Resources=spec.resources Storage=1Gi Answers=:5432 makes Service/x makes Service/x-repl makes Service/x-pooler",
 		},
 		{
 			"k8s.mariadb.com/MariaDB", "replicas: 3, resources: {}, storage: {size: 1Gi}, rootPasswordSecretKeyRef: {name: a}, passwordSecretKeyRef: {name: b}",
-			`Replicas=3 Shrinks Resources=spec.resources Storage=1Gi makes Service/x makes Service/x-primary makes Service/x-secondary makes Service/x-internal
+			`Replicas=3 Shrinks Resources=spec.resources Storage=1Gi Answers=:3306 makes Service/x makes Service/x-primary makes Service/x-secondary makes Service/x-internal
 			makes Secret/a makes Secret/b makes Secret/x-root makes Secret/x-password`,
 		},
 		{

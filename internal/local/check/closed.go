@@ -57,10 +57,14 @@ func (c *checker) cutRemedy(s *side, found preview.Address) string {
 	case slices.Contains(c.productionNamespaces, found.Namespace):
 		return c.serviceRemedy(found.Host, "It is production's. Add that Service to the overlay, or point at another with the parameter hosts.")
 	case slices.ContainsFunc(c.production.endpoints(), isTheirs):
-		return c.serviceRemedy(found.Host, "Production uses it. Give previews their own with the parameter components, or point at another with the parameter hosts.")
+		return c.serviceRemedy(found.Host, "Give previews their own with the parameter components, or point at another with the parameter hosts.") +
+			"\nProduction uses this one, so " + found.Allow + " in the parameter allow would open its data."
 	}
-	return c.serviceRemedy(found.Host, c.remedy(s, "Give previews their own, with the parameter hosts or components. Or, if they may use this one, add to the parameters:",
-		listFix("allow", infer.Quote(found.Allow))))
+	if _, hasFix := c.rendered[0].serviceFix(found.Host); hasFix {
+		return c.serviceRemedy(found.Host, "") + "\nOr, if all previews may share this one, add " + found.Allow + " to the parameter allow, and accept " + sharedData + "."
+	}
+	return c.remedy(s, "Give previews their own, with the parameter hosts or components. Or, if they may use this one, add to the parameters:",
+		listFix("allow", infer.Quote(found.Allow)))
 }
 
 // droppedKinds is for the resources of which we cannot tell whether a preview needs them.

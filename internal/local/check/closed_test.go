@@ -9,9 +9,10 @@ func keep(entry string) string { return detach + ", {name: keep, array: [" + ent
 func TestEachCutAddressComesWithItsEntryForAllow(t *testing.T) {
 	orders := list{configMap("A: 'postgres://orders.example.test:6543/x'"), dbSecret("B: 'postgres://orders.example.test:6543/y'")}
 	tell(t, "cut-address", []story{
-		{name: "one for all holders", production: orders, parameters: detach, never: list{"production-address"}, want: list{"orders.example.test | allow: - orders.example.test:6543"}},
+		{name: "one for all holders", production: orders, parameters: detach, never: list{"production-address"}, want: list{"orders.example.test | replaces: [orders.example.test]"}},
+		{name: "not production's", production: orders, alone: true, parameters: detach, want: list{"orders.example.test | add orders.example.test:6543 to the parameter allow"}},
 		{name: "the remedy", production: orders, parameters: allow("'orders.example.test:6543'")},
-		{name: "a Service", production: list{configMap("A: 'otel.monitoring:4317'")}, parameters: detach, want: list{"otel.monitoring | allow: - otel.monitoring.svc"}},
+		{name: "a Service", production: list{configMap("A: 'otel.monitoring:4317'")}, parameters: detach, want: list{"otel.monitoring | allow: [otel.monitoring.svc]"}},
 		{name: "its remedy", production: list{configMap("A: 'otel.monitoring:4317'")}, parameters: allow("otel.monitoring.svc")},
 		{name: "production's", production: list{configMap("A: search.shop.svc")}, parameters: detach, never: list{"reaches-production"}, want: list{"search.shop.svc | It is production's"}},
 		{name: "a port that is closed", production: list{configMap("A: 'https://a.example.test:8443'")}, parameters: detach, want: list{"a.example.test | is blocked"}},
@@ -25,7 +26,7 @@ func TestEachCutAddressComesWithItsEntryForAllow(t *testing.T) {
 func TestEachDroppedKindComesWithItsEntryForKeep(t *testing.T) {
 	ledger := list{resource("books.example.test/v1 Ledger", "main", "spec: {}"), configMap("")}
 	tell(t, "dropped-kind", []story{
-		{name: "unknown", production: ledger, parameters: detach + ", " + suffix, want: list{"Ledger/main-* | keep: - Ledger/main"}},
+		{name: "unknown", production: ledger, parameters: detach + ", " + suffix, want: list{"Ledger/main-* | keep: [Ledger/main]"}},
 		{name: "the remedy", production: ledger, parameters: keep("Ledger/main") + ", " + suffix},
 		{name: "endpoints", production: list{resource("v1 Endpoints", "db", "subsets: []")}, parameters: detach, want: list{"Endpoints/db"}},
 		{name: "known to be production's", production: list{externalSecret("vault", "live"), configMap("")}, parameters: detach},

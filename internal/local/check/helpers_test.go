@@ -25,6 +25,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/schema"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+	"github.com/kustomize-preview/kustomize-preview/internal/random"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/terminal"
 	"github.com/kustomize-preview/kustomize-preview/internal/worker"
@@ -234,6 +235,7 @@ func (r renderer) renderInto(rendered *workspace.Preview, from appset.Source) er
 	if err != nil {
 		return err
 	}
+	app.Random = random.Key("a key for tests, which is long enough").For(app.Variables[application.VarName], "")
 	limits := limit.Defaults()
 	var settings preview.Settings
 	unfilled, err := r.builder.Run(build.Job{Path: from.Path, Application: app, Limits: limits}, func(reader *application.Reader) build.Target {

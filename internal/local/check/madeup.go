@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
@@ -13,11 +14,18 @@ import (
 
 const madeUpCredential = "made-up-credential"
 
+var (
+	// isRandomText does not match a URL that has a random password in it.
+	isRandomText = regexp.MustCompile(`^[0-9a-f]+$`)
+	pemFile      = regexp.MustCompile(`(?i)\.(pem|crt|key|p12|jks)$`)
+	pemVariable  = regexp.MustCompile(`(?i)private_?key$|cert(ificate)?$`)
+)
+
 // madeUpKeys returns the keys with a random value, by their Secret.
 func madeUpKeys(s *side) map[string][]string {
 	keys := map[string][]string{}
 	for _, cut := range s.cuts {
-		if name := manifest.Identify(cut.Object).Name; cut.Change == preview.GotRandomValue {
+		if name := manifest.Identify(cut.Object).Name; cut.Change == preview.GotRandomValue && isRandomText.MatchString(manifest.ContentOf(cut.Object, name).Value(cut.Key)) {
 			keys[name] = append(keys[name], cut.Key)
 		}
 	}
@@ -71,6 +79,22 @@ func madeUpAddresses(c *checker, s *side) (problems []problem) {
 				message: fmt.Sprintf("%s names a server, and gets a random text from Secret/%s", value.name, manifest.WithoutHash(value.secret)),
 			})
 		}
+	}
+	return problems
+}
+
+// madeUpKeyPairs finds a random text where a program is likely to parse a key or a certificate.
+func madeUpKeyPairs(c *checker, s *side) (problems []problem) {
+	for _, value := range s.madeUpValues() {
+		found := problem{subject: value.name, near: "plugin", effect: mayStop}
+		if pemFile.MatchString(value.name) {
+			found.effect = stops
+		} else if !pemVariable.MatchString(value.name) {
+			continue
+		}
+		found.message = fmt.Sprintf("%s seems to be a key or a certificate, and gets a random text from Secret/%s", value.name, manifest.WithoutHash(value.secret))
+		found.remedy = c.remedy(s, "Make one that is only for previews, and give it with:", setFix(value.entry(s), "VALUE"))
+		problems = append(problems, found)
 	}
 	return problems
 }

@@ -3,8 +3,10 @@ package check
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/build"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
@@ -92,6 +94,12 @@ func namesWithNoRoom(c *checker) (problems []problem) {
 			id := manifest.Identify(object)
 			if id.Is("apps", "StatefulSet") && len(id.Name) > manifest.LongestStatefulSet {
 				add(subjectOf(object), fmt.Sprintf("the name of %s has %d characters, and with more than %d it makes no pods", id, len(id.Name), manifest.LongestStatefulSet), shorter)
+			}
+			for _, image := range manifest.Images(object) {
+				isListed := func(entry string) bool { return strings.HasPrefix(image+":", build.ParseImage(entry).Name+":") }
+				if !strings.Contains(id.Group(), ".") && manifest.Runs(object) && isUnfilled(image) && !slices.ContainsFunc(imageEntries(s), isListed) {
+					add(subjectOf(object), fmt.Sprintf("%s has the image %s, which no registry can have", id, manifest.Shorten(image, 200)), "Write its real name and tag there.")
+				}
 			}
 			name := manifest.Annotation(object, "cert-manager.io/common-name")
 			if id.Is("cert-manager.io", "Certificate") {

@@ -125,16 +125,18 @@ func missingReferences(c *checker, s *side) (problems []problem) {
 			}
 			found := byName[reference.String()]
 			if found == nil {
-				found = &lack{Reference: reference, effect: mayStop}
+				found = &lack{Reference: reference}
 				lacks, byName[reference.String()] = append(lacks, found), found
 			}
 			if !slices.Contains(found.users, subjectOf(object)) {
 				found.users = append(found.users, subjectOf(object))
 			}
-			// An image may be public, and a route with no certificate gets the controller's.
 			found.isForPods = found.isForPods || manifest.RunsPods(object) && !reference.Pull
+			// An image may be public, and an Ingress with no certificate gets the controller's.
 			if found.isForPods || slices.Contains(annotated, reference) {
 				found.effect = stops
+			} else if reference.Kind != "Secret" || object["kind"] != "Ingress" {
+				found.effect = max(found.effect, mayStop)
 			}
 		}
 	}

@@ -10,7 +10,7 @@ func TestMissingReference(t *testing.T) {
 	database := resource("apps/v1 StatefulSet", "db", "spec: {volumeClaimTemplates: [{metadata: {name: data}}]}")
 	scheduled := cronJob(pod("envFrom: [{secretRef: {name: db}}]", ""))
 	tell(t, "missing-reference", []story{
-		{name: "a Secret", previews: list{reader}, want: list{"Secret/db | Do not copy production's"}},
+		{name: "a Secret", previews: list{reader}, want: list{"Secret/db | generateMissing: true"}},
 		{name: "a Secret with two readers", previews: list{reader, scheduled}, want: list{"Secret/db | CronJob/invoices"}},
 		{name: "a Secret that is there", previews: list{reader, dbSecret("")}},
 		{name: "a Secret that is fetched", previews: list{reader, externalSecret("vault", "db")}},

@@ -15,6 +15,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/preview/supply"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
 )
 
@@ -64,8 +65,8 @@ func unusedImages(_ *checker, s *side) []problem {
 		if written := withUnreadTag(objects, image.Name); written != "" {
 			problems = append(problems, problem{
 				subject: image.Name, near: "images", effect: stops,
-				message: fmt.Sprintf("the entry for %s in images cannot match %s: kustomize passes over an image whose tag is not valid", image.Name, written),
-				remedy:  "Write a plain tag there, such as latest, which CI and the parameter images can both replace. Or replace that image with the parameter patches.",
+				message: fmt.Sprintf("the entry for %s in images cannot match %s: kustomize passes over an image whose name or tag is not valid", image.Name, written),
+				remedy:  "Write a plain name there, with a tag such as latest, which CI and the parameter images can both replace. Or replace that image with the parameter patches.",
 			})
 			continue
 		}
@@ -81,10 +82,14 @@ func unusedImages(_ *checker, s *side) []problem {
 	return problems
 }
 
-// withUnreadTag returns an image of that name whose tag is for envsubst or the like, or "".
+func isUnfilled(image string) bool {
+	return strings.ContainsAny(image, "$<%{") || strings.Contains(image, ":__")
+}
+
+// withUnreadTag returns an image of that name that is written for envsubst or the like, or "".
 func withUnreadTag(objects []manifest.Object, name string) string {
 	for _, image := range imagesOf(objects) {
-		if tag, isIt := strings.CutPrefix(image, name+":"); isIt && strings.ContainsAny(tag, "$<%") {
+		if strings.HasPrefix(image+":", name+":") && isUnfilled(image) {
 			return manifest.Shorten(image, 200)
 		}
 	}
@@ -111,8 +116,8 @@ func staleImages(c *checker) []problem {
 	if slices.ContainsFunc(c.all[0].family(), func(s *side) bool { return len(unusedImages(c, s))+len(wrongTags(s)) > 0 }) {
 		return nil
 	}
-	before := imagesOf(c.all[0].familyObjects())
-	if len(before) == 0 || !slices.Equal(before, imagesOf(c.pushed.familyObjects())) {
+	before := c.all[0].applicationImages()
+	if len(before) == 0 || !slices.Equal(before, c.pushed.applicationImages()) {
 		return nil
 	}
 	remedy := "Have CI tag each image with the head commit, and list it in the parameter images as NAME:${ARGOCD_APP_REVISION}."
@@ -124,6 +129,12 @@ func staleImages(c *checker) []problem {
 		message: "no image changes with the commit, so a preview does not run what was pushed to it; it has " + Listed(before),
 		remedy:  remedy,
 	}}
+}
+
+// applicationImages leaves out those that the parameters add.
+func (s *side) applicationImages() []string {
+	isServer := func(object manifest.Object) bool { return supply.IsResettable(object) && object["kind"] != "Job" }
+	return slices.DeleteFunc(imagesOf(slices.DeleteFunc(s.familyObjects(), isServer)), func(image string) bool { return image == s.settings.Helper() })
 }
 
 // followsPull reports whether the plugin renders a source at the pull request's own commit.

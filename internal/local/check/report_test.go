@@ -160,7 +160,8 @@ func TestTheLastLinesSayWhatWasNotChecked(t *testing.T) {
 		"0 warnings.\nNot checked: the resources, since no preview renders.\n":                        {set: edits{"path: previews": "path: missing"}},
 		"0 warnings.\nNot checked: the resources, until the ApplicationSet's fields are corrected.\n": {set: edits{"parameters:": "parametres:"}},
 	} {
-		if got := s.check(t).Text(terminal.Plain); !strings.HasSuffix(got, want) {
+		report := s.check(t)
+		if got := report.Text(terminal.Plain); !strings.HasSuffix(got, want+report.Verdict()+"\n") {
 			t.Errorf("want %q at the end of:\n%s", want, got)
 		}
 	}

@@ -57,8 +57,12 @@ func droppedHooks(c *checker, s *side) []problem {
 		if id := manifest.Identify(cut.Object); id.Is("batch", "Job") || id.Is("", "Pod") {
 			needed = listFix("setup", "{job: "+infer.Quote(s.move.BaseName(manifest.NameOrStem(cut.Object)))+"}", supply.Kinds()...)
 		}
+		likely := harmless
+		if infer.MayPrepareData(manifest.NameOrStem(cut.Object)) {
+			likely = mayStop
+		}
 		problems = append(problems, problem{
-			subject: subjectOf(cut.Object), near: cut.Parameter,
+			subject: subjectOf(cut.Object), near: cut.Parameter, effect: likely,
 			message: fmt.Sprintf("the parameter %s dropped the hook %s; if it migrates or seeds a database, the preview's own may need it", cut.Parameter, subjectOf(cut.Object)),
 			remedy:  c.remedy(s, "If it touches only what is in the preview, add to the parameters:", needed),
 		})

@@ -35,9 +35,8 @@ func (g *guesser) findBrought() {
 		}
 		for _, c := range g.behind(object) {
 			k := kindThat(func(k *kind) bool { return k.Images.has(path.Base(c.image())) })
-			isInit := !slices.Contains(manifest.Texts(c.workload, "spec.template.spec.containers.*.name"), manifest.Text(c.fields, "name"))
 			ports := manifest.Find(object, "spec.ports.*.port")
-			if k == nil || isInit || len(ports) == 0 || manifest.KindOf(manifest.Identify(c.workload)).Role == manifest.Task || strings.HasSuffix(id.Name, "metrics") {
+			if k == nil || c.isInit() || len(ports) == 0 || manifest.KindOf(manifest.Identify(c.workload)).Role == manifest.Task || strings.HasSuffix(id.Name, "metrics") {
 				continue
 			}
 			b := &brought{kind: k, host: id.Name, port: fmt.Sprint(ports[0].Value), login: map[role][]*setting{}, in: c}
@@ -112,7 +111,8 @@ func (g *guesser) connect(gr *group, b *brought) {
 	for _, s := range gr.settings {
 		isShared := s.from.name != "" && slices.ContainsFunc(b.login[s.role], func(theirs *setting) bool { return theirs.from == s.from })
 		hasPassword := s.role == passwordRole && s.value != "" || s.link != nil && s.link.password != "" && !strings.Contains(s.link.password, hole) && s.from.name != ""
-		if s.isKnown() && !hasPassword || !s.isStored && s.from.name == "" && !s.isKnown() || isShared && s.role == passwordRole && !s.isKnown() {
+		isAstray := (s.role == urlRole || s.role == hostRole) && known.host != "" && g.serviceAt(known.host) == nil
+		if s.isKnown() && !hasPassword && !isAstray || !s.isStored && s.from.name == "" && !s.isKnown() || isShared && s.role == passwordRole && !s.isKnown() {
 			continue
 		}
 		if len(b.login[passwordRole]) > 0 && (s.role == urlRole || s.role == passwordRole) {
@@ -131,4 +131,20 @@ func (g *guesser) connect(gr *group, b *brought) {
 			g.assign(s, value, why)
 		}
 	}
+}
+
+// unreadPasswords finds the servers whose password is to be replaced, and of which no client in the manifests has a copy.
+func (g *guesser) unreadPasswords() (doubts []string) {
+	for _, b := range g.brought {
+		for _, s := range b.login[passwordRole] {
+			mentions := slices.DeleteFunc(slices.Clone(g.containers), func(c *container) bool {
+				return c == b.in || !slices.ContainsFunc(c.settings, func(other *setting) bool { return strings.Contains(other.value, s.value) && other.kind != nil })
+			})
+			doubt := fmt.Sprintf("Previews get another password for %s, and no client has a setting for it. If one has it built in, remove that line from set.", b.host)
+			if b.in != nil && s.isKnown() && s.value != "" && len(mentions) == 0 && g.assigned[g.placeOf(s)] == nil && !slices.Contains(doubts, doubt) {
+				doubts = append(doubts, doubt)
+			}
+		}
+	}
+	return doubts
 }

@@ -75,13 +75,13 @@ const (
 
 // table is conventions.yaml, which explains each part.
 type table struct {
-	Kinds                                 []*kind
-	Roles                                 map[role][]string
-	Compounds, MailRelays, NotSteps       pattern
-	Qualifiers, LostOptions, LibraryFiles words
-	OwnWords, OutsideWords                words
-	Forms                                 map[string]pattern
-	Extensions                            []struct {
+	Kinds                                               []*kind
+	Roles                                               map[role][]string
+	Compounds, MailRelays, NotSteps                     pattern
+	Qualifiers, LostOptions, LibraryFiles, SettingFiles words
+	OwnWords, OutsideWords                              words
+	Forms                                               map[string]pattern
+	Extensions                                          []struct {
 		Name, Image string
 		Signs       pattern
 	}
@@ -90,11 +90,8 @@ type table struct {
 		Once  bool
 		Signs pattern
 	}
-	Frameworks []struct {
-		Name, Run string
-		Signs     pattern
-	}
-	Shapes []struct {
+	Frameworks []*framework
+	Shapes     []struct {
 		Names      pattern
 		Value, Why string
 	}
@@ -196,6 +193,9 @@ func NamesServer(name string) bool {
 	m := meaningOf(name)
 	return m.kind != nil && (m.role == urlRole || m.role == hostRole) && (m.kind.isDatabase() || kindNamed("queue").mayBe(m.kind))
 }
+
+// MayPrepareData is false for a hook whose name says that it does something else, such as purging a CDN.
+func MayPrepareData(hook string) bool { return !conventions().NotSteps.matches(hook) }
 
 // BareHost returns the host of one word that a setting has, or "", and whether a database or a queue is meant.
 func BareHost(name, value string) (host string, isServer bool) {

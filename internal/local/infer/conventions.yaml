@@ -7,8 +7,8 @@ kinds:
   name: db
   words: postgres postgresql pg psql pgsql postgis pgbouncer npgsql
   schemes: postgres pgsql psql postgis
-  signs: (?i)postgre|postgis|pgsql|\bpsql\b|pg_isready|pgbouncer|\bpg\b|\b5432\b
-  libraries: (?im)^\s*(gem )?["']?(pg|psycopg[\w-]*|asyncpg)\b|"(pg|postgres|pg-promise|ext-pdo_pgsql)":|lib/pq|jackc/pgx|org\.postgresql|npgsql|postgrex|provider\s*=\s*"postgresql"|adapter:\s*post
+  signs: '(?i)postgre|postgis|pgsql|\bpsql\b|pg_isready|pgbouncer|\bpg\b|\b5432\b'
+  libraries: '(?im)^\s*(gem )?["'']?(pg|psycopg[\w-]*|asyncpg)\b|"(pg|postgres|pg-promise|ext-pdo_pgsql)":|lib/pq|jackc/pgx|org\.postgresql|npgsql|postgrex|provider\s*=\s*"postgresql"|adapter:\s*post'
   images: postgres postgresql postgis pgvector timescaledb timescaledb-ha pgautoupgrade
   superuser: postgres
   login:
@@ -19,8 +19,8 @@ kinds:
   name: db
   words: mysql mariadb
   schemes: mysql mariadb trilogy
-  signs: (?i)mysql|mariadb|\b3306\b
-  libraries: (?im)^\s*(gem )?["']?(mysql2|trilogy|mysqlclient|pymysql)\b|"(mysql2?|ext-pdo_mysql)":|go-sql-driver/mysql|mysql-connector|myxql|provider\s*=\s*"mysql"|adapter:\s*mysql
+  signs: '(?i)mysql|mariadb|\b3306\b'
+  libraries: '(?im)^\s*(gem )?["'']?(mysql2|trilogy|mysqlclient|pymysql)\b|"(mysql2?|ext-pdo_mysql)":|go-sql-driver/mysql|mysql-connector|myxql|provider\s*=\s*"mysql"|adapter:\s*mysql'
   images: mysql mariadb percona-server
   superuser: root
   login:
@@ -31,8 +31,8 @@ kinds:
   name: mongo
   words: mongo mongodb
   schemes: mongodb
-  signs: (?i)mongo|\b27017\b
-  libraries: (?im)^\s*(gem )?["']?(mongoid|pymongo|motor)\b|"(mongoose|mongodb)":|mongo-driver|data-mongodb
+  signs: '(?i)mongo|\b27017\b'
+  libraries: '(?im)^\s*(gem )?["'']?(mongoid|pymongo|motor)\b|"(mongoose|mongodb)":|mongo-driver|data-mongodb'
   images: mongo mongodb
   login:
     user: MONGO_INITDB_ROOT_USERNAME MONGODB_USERNAME MONGODB_ROOT_USER
@@ -42,15 +42,15 @@ kinds:
   name: redis
   words: redis valkey elasticache
   schemes: redis valkey
-  signs: (?i)redis|valkey|elasticache|\b6379\b
-  libraries: (?im)^\s*(gem )?["']?(redis|sidekiq|django-redis)\b|celery\[redis|"(ioredis|redis|bullmq|predis/predis)":
+  signs: '(?i)redis|valkey|elasticache|\b6379\b'
+  libraries: '(?im)^\s*(gem )?["'']?(redis|sidekiq|django-redis)\b|celery\[redis|"(ioredis|redis|bullmq|predis/predis)":'
   images: redis valkey keydb dragonfly redis-stack-server
   login: {password: REDIS_PASSWORD VALKEY_PASSWORD}
 - type: rabbitmq
   name: rabbitmq
   words: rabbitmq rabbit amqp
   schemes: amqp pyamqp
-  signs: (?i)rabbit|amqp|\b567[12]\b
+  signs: '(?i)rabbit|amqp|\b567[12]\b'
   images: rabbitmq
   superuser: guest
   login:
@@ -74,10 +74,10 @@ kinds:
     mssql sqlserver oracle sqlite cassandra clickhouse cockroach couchdb dynamodb dynamo elastic elasticsearch opensearch influx influxdb
     kafka memcache memcached nats neo4j qdrant snowflake redshift bigquery sqs sns ses sentinel ldap pact geoip maxmind gcs azure
   schemes: sqlserver mssql oracle sqlite cassandra clickhouse cockroach couchbase kafka memcache nats neo4j bolt sqs h2
-  signs: (?i)mssql|sqlserver|sqlite|oracle|\b1433\b|\b1521\b|memcache|\bsqs\b
+  signs: '(?i)mssql|sqlserver|sqlite|oracle|\b1433\b|\b1521\b|memcache|\bsqs\b'
 # These say what a server is for, and not which it is.
 - {type: database, oneOf: postgres mysql mongodb, words: db database databases datasource sql jdbc r2dbc rds typeorm sqlalchemy connectionstrings}
-- {type: queue, oneOf: redis rabbitmq, words: broker celery cache sidekiq}
+- {type: queue, oneOf: redis rabbitmq, words: broker celery cache}
 - {type: mail, oneOf: smtp, words: mail email mailer}
 - {type: bucket, oneOf: s3, words: bucket storage}
 
@@ -97,7 +97,7 @@ roles:
   driver: [connection, adapter, engine, type, driver, dialect, client, vendor, driver class name]
 
 # Words that are written as one.
-compounds: (?i)^(pg|db|mysql|redis|smtp)(host|hostaddr|port|user|username|password|pass|database|name|url|sslmode)$
+compounds: '(?i)^(pg|db|mysql|redis|smtp)(host|hostaddr|port|user|username|password|pass|database|name|url|sslmode)$'
 
 # Words that do not tell one database from another: a replica and a pool lead to the same data.
 qualifiers: >-
@@ -105,13 +105,13 @@ qualifiers: >-
   admin root app spring quarkus django rails prod production live external connection data auth
 
 # A mail's host is more often that of its links. Only these are a relay's, where the name has no smtp.
-mailRelays: (?i)(^|_)(e?mail(er)?_(dsn|server|relay(_host)?)|e?mail_(host|url))$
+mailRelays: '(?i)(^|_)(e?mail(er)?_(dsn|server|relay(_host)?)|e?mail_(host|url))$'
 
 # The names of settings whose URL has another form than scheme://user:password@host:port/database.
 forms:
-  jdbc: (?i)jdbc|^spring[_.](datasource|flyway|liquibase)[_.]|^kc_db_url$|^flyway_url$
-  r2dbc: (?i)r2dbc
-  dotnet: (?i)^connectionstrings?(__|:)
+  jdbc: '(?i)jdbc|^spring[_.](datasource|flyway|liquibase)[_.]|^kc_db_url$|^flyway_url$'
+  r2dbc: '(?i)r2dbc'
+  dotnet: '(?i)^connectionstrings?(__|:)'
 
 # Options of a URL that ask for what a preview's server lacks. The others stay.
 lostOptions: >-
@@ -120,8 +120,8 @@ lostOptions: >-
   encryption verify_peer encrypt trustservercertificate rootcertificate
 
 extensions:
-- {name: PostGIS, signs: (?i)postgis|geoalchemy|contrib\.gis, image: "docker.io/postgis/postgis:18-3.6"}
-- {name: pgvector, signs: (?i)pgvector|extension (if not exists )?"?vector|gem .neighbor, image: "docker.io/pgvector/pgvector:0.8.1-pg18"}
+- {name: PostGIS, signs: '(?i)postgis|geoalchemy|contrib\.gis', image: "docker.io/postgis/postgis:18-3.6"}
+- {name: pgvector, signs: '(?i)pgvector|extension (if not exists )?"?vector|gem .neighbor', image: "docker.io/pgvector/pgvector:0.8.1-pg18"}
 
 # Where a repository says which libraries its code uses.
 libraryFiles: >-
@@ -130,27 +130,30 @@ libraryFiles: >-
 
 # What a Job's name or command says that it does, in the order in which they run.
 jobs:
-- {does: makes the database, signs: (?i)create[-_: ]?(db|database)|db[-_: ]?(create|init)|init[-_ ]?(db|database)}
-- {does: migrates, signs: '(?i)migrat|db[-_: ]?(prepare|setup|upgrade|push|sync)|schema[-_: ]?(load|update|apply)|flyway|liquibase|alembic|\bgoose\b|dbmate|sqitch'}
+- {does: makes the database, signs: '(?i)create[-_: ]?(db|database)|db[-_: ]?(create|init)|init[-_ ]?(db|database)'}
+- {does: migrates, signs: '(?i)migrat|db[-_: ]?(prepare|setup|upgrade|push|sync)|schema[-_: ]?(load|update|apply)|(update|upgrade)[-_ ]?(db|database|schema)|flyway|liquibase|alembic|\bgoose\b|dbmate|sqitch'}
 - {does: seeds, once: true, signs: '(?i)\bseeds?\b|fixtures|loaddata'}
-notSteps: (?i)cdn|purge|notif|slack|sentry|backup|dump|restore|rollback|wait|smoke|cleanup
+notSteps: '(?i)cdn|purge|notif|slack|sentry|backup|dump|restore|rollback|wait|smoke|cleanup'
 
-# How a framework migrates, by a setting that only it has.
+# Where it says which variables its code reads.
+settingFiles: .env.example .env.sample .env.dist .env.template .env.production.sample config/database.yml
+# A framework is known by a setting that only it has, or by the file with its command. That command migrates.
+# It reads its database's URL from one variable, and does not start without a secret in another.
 frameworks:
-- {name: Rails, signs: ^RAILS_, run: "[bin/rails, \"db:prepare\"]"}
-- {name: Django, signs: ^DJANGO_, run: "[python, manage.py, migrate]"}
-- {name: Laravel, signs: ^APP_KEY$, run: "[php, artisan, migrate, --force]"}
-
+- {name: Rails, signs: ^RAILS_, file: bin/rails, run: '[bin/rails, "db:prepare"]', database: DATABASE_URL, secret: SECRET_KEY_BASE}
+- {name: Django, signs: ^DJANGO_, file: manage.py, run: "[python, manage.py, migrate]"}
+- {name: Laravel, signs: ^APP_KEY$, file: artisan, run: "[php, artisan, migrate, --force]", secret: APP_KEY}
 # Values for which 32 hex digits will not do. RANDOM stands for such digits, and HOST for the preview's.
 shapes:
-- {names: (?i)secret_key_base$, value: RANDOMRANDOM, why: some frameworks want 64 characters}
-- {names: (?i)fernet_key$, value: RANDOMAAAAAAAAAAA=, why: it has to be 32 bytes in base64}
-- {names: (?i)sentry.*(dsn|url)$, value: "", why: with none, Sentry is off}
-- {names: (?i)^((app|base|public|site|root|web|nextauth|frontend|external)_)+ur[li]$, value: "https://HOST", why: it seems to be the application's own address}
-- {names: (?i)^((app|application|public|site|web|phx|default)_)+(host|hostname|domain)$, value: HOST, why: it seems to be the application's own host}
+- {names: ^RAILS_MASTER_KEY$, value: "", why: "with any key but production's, Rails fails on its credentials"}
+- {names: '(?i)secret_key_base$', value: RANDOMRANDOM, why: some frameworks want 64 characters}
+- {names: '(?i)fernet_key$', value: RANDOMAAAAAAAAAAA=, why: it has to be 32 bytes in base64}
+- {names: '(?i)sentry.*(dsn|url)$', value: "", why: "with none, Sentry is off"}
+- {names: '(?i)^((app|base|public|site|root|web|nextauth|frontend|external)_)+ur[li]$', value: "https://HOST", why: it seems to be the application's own address}
+- {names: '(?i)^((app|application|public|site|web|phx|default)_)+(host|hostname|domain)$', value: HOST, why: it seems to be the application's own host}
 
 # A credential with one of the first words is the application's own. With one of the second, it is for an outside party.
 ownWords: session cookie jwt signing encryption salt pepper csrf hmac base django nextauth master admin internal fernet otp vapid
 outsideWords: >-
-  api apikey token client oauth oidc saml webhook license licence dsn url uri access stripe sendgrid mailgun postmark twilio slack github gitlab google
+  api apikey token client oauth oidc saml webhook license licence dsn url uri access payment payments stripe sendgrid mailgun postmark twilio slack github gitlab google
   aws azure openai datadog sentry recaptcha notify

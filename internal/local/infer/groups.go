@@ -63,9 +63,14 @@ func (l *login) complete(other login) {
 
 // groupsOf sorts a container's settings. DB_HOST and POSTGRES_PASSWORD are one group, unless each kind has an address of its own.
 func groupsOf(c *container) (groups []*group) {
-	for _, s := range c.settings {
+	// A URL comes first, so that a login goes with it and not with a name that is left over.
+	whole := &group{settings: c.settings}
+	for _, s := range append(whole.all(urlRole), slices.DeleteFunc(slices.Clone(c.settings), func(s *setting) bool { return s.role == urlRole })...) {
 		if s.kind == nil || s.role == noRole || s.value == "" && !s.isStored && s.role != passwordRole {
 			continue
+		}
+		if address := c.addressBeside(s); s.kind.isVague() && address != nil && address.kind.mayBe(s.kind) {
+			s.kind = address.kind
 		}
 		next := &group{in: c, kind: s.kind, topic: s.topic, settings: []*setting{s}}
 		at := slices.IndexFunc(groups, func(other *group) bool {
@@ -80,7 +85,7 @@ func groupsOf(c *container) (groups []*group) {
 	for _, isSameTopic := range []bool{true, false} {
 		for _, next := range slices.Clone(groups) {
 			fits := slices.DeleteFunc(slices.Clone(groups), func(other *group) bool {
-				isHalf := next.kind.isVague() && next.kind.isDatabase() || len(next.locators()) == 0
+				isHalf := next.kind.isVague() && next.kind.isDatabase() && len(other.locators()) == 0 || len(next.locators()) == 0
 				if !isSameTopic {
 					isHalf = len(next.locators()) == 0 && len(other.locators()) > 0
 				}
@@ -93,6 +98,16 @@ func groupsOf(c *container) (groups []*group) {
 		}
 	}
 	return groups
+}
+
+// addressBeside returns SPRING_DATASOURCE_URL for SPRING_DATASOURCE_PASSWORD, or nil.
+func (c *container) addressBeside(s *setting) *setting {
+	if at := strings.LastIndexAny(s.name, "_."); at > 0 {
+		if other := c.setting(s.name[:at+1] + "URL"); other != nil && other.kind != nil {
+			return other
+		}
+	}
+	return nil
 }
 
 func (gr *group) agreesWith(other *group) bool {
@@ -135,17 +150,21 @@ func (g *guesser) settle(gr *group) (why string) {
 		}
 		hints = append(hints, s.hints)
 	}
-	known := gr.known()
+	known, around := gr.known(), gr.kind
+	// Beside MONGO_URI, DATABASE_URL is another database.
+	if slices.ContainsFunc(gr.in.settings, func(s *setting) bool { return s.kind == kindNamed("mongodb") && s.role == urlRole }) {
+		around = &kind{OneOf: words(strings.Replace(string(around.OneOf), "mongodb", "", 1))}
+	}
 	for _, sign := range []struct {
 		what string
 		kind func() *kind
 	}{
 		{"its port or its driver", func() *kind { return onlyKindIn(strings.Join(drivers, " ")+" "+known.port, gr.kind) }},
 		{"the names of its host, its Secret and its keys", func() *kind { return onlyKindIn(strings.Join(hints, " ")+" "+known.host, gr.kind) }},
-		{"the rest of that workload", func() *kind { return g.onlyKindAround(gr.kind, gr.in.workload) }},
-		{"the other manifests", func() *kind { return g.onlyKindAround(gr.kind, g.Objects...) }},
+		{"the rest of that workload", func() *kind { return g.onlyKindAround(around, gr.in.workload) }},
+		{"the other manifests", func() *kind { return g.onlyKindAround(around, g.Objects...) }},
 		{"the libraries in this repository", func() *kind {
-			return onlyKind(gr.kind, func(k *kind) bool { return k.Libraries.matches(g.libraries()) })
+			return onlyKind(around, func(k *kind) bool { return k.Libraries.matches(g.libraries()) })
 		}},
 	} {
 		if found := sign.kind(); found != nil {

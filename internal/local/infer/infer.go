@@ -31,6 +31,8 @@ type Input struct {
 	Namespaces []string
 	// ReadFile reads a file from the repository's root. It is nil where the code is in another.
 	ReadFile func(name string) ([]byte, error)
+	// OwnImages are those that are built from it.
+	OwnImages []string
 	// Hosts is that parameter, and OwnHost the preview's main one, or "". Both may have placeholders.
 	Hosts   map[string]string
 	OwnHost string
@@ -45,6 +47,8 @@ type Guess struct {
 	Services, Set, Setup []Entry
 	// Serves has the name of the service for each of production's hosts, and for each Secret's key that led to one.
 	Serves map[string]string
+	// Doubts are the guesses that may keep a preview from starting, each in a sentence or two.
+	Doubts []string
 }
 
 // Entry is one of a parameter. For services and setup Value is YAML, and for set a text.
@@ -103,8 +107,10 @@ func From(in Input) Guess {
 		}
 		guess.Services = append(guess.Services, g.wire(s))
 	}
+	guess.Doubts = g.unreadPasswords()
 	g.replaceCredentials()
 	g.shapeStored()
+	g.addFrameworkSecrets()
 	g.askAboutOpaque()
 	guess.Services, guess.Set, guess.Setup = append(guess.Services, g.questions...), g.entries(), g.steps()
 	return guess
@@ -131,6 +137,9 @@ func (g *guesser) nameFor(s *server) string {
 		}
 	}
 	topic := s.production.database
+	if slices.ContainsFunc(g.servers, func(other *server) bool { return other != s && other.production.database == topic }) {
+		topic = ""
+	}
 	if len(s.groups) > 0 {
 		topic = cmp.Or(s.groups[0].topic, topic, g.baseName(manifest.Identify(s.groups[0].in.workload).Name))
 	}
@@ -159,10 +168,7 @@ func (g *guesser) freeName(usual, topic string) string {
 func (g *guesser) readLibraries() string {
 	var text strings.Builder
 	for _, name := range conventions().LibraryFiles.list() {
-		if g.ReadFile != nil {
-			data, _ := g.ReadFile(name) // Most are not there.
-			text.Write(append(data, '\n'))
-		}
+		text.WriteString(g.fileText(name) + "\n")
 	}
 	return text.String()
 }

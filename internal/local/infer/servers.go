@@ -88,7 +88,8 @@ func (g *guesser) place(gr *group) {
 	case gr.kind.Type == otherType:
 	case gr.kind.isVague():
 		g.askForType(gr)
-	case host == "" && len(instances) == 0 && len(brought) > 0:
+	// A host of one word with no Service is most likely that server under a name that the overlay has changed.
+	case !strings.Contains(host, ".") && len(instances) == 0 && len(brought) > 0:
 		g.connect(gr, nearest(brought, gr))
 	default:
 		s := g.serverFor(gr, host, why)

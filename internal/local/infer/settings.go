@@ -55,6 +55,15 @@ func (c *container) image() string {
 	return name
 }
 
+func (c *container) isInit() bool {
+	return slices.Contains(manifest.Texts(c.workload, "spec.template.spec.initContainers.*.name"), manifest.Text(c.fields, "name"))
+}
+
+// runs is false for a CronJob's, which a preview suspends.
+func (c *container) runs() bool {
+	return manifest.KindOf(manifest.Identify(c.workload)).Role != manifest.Schedule
+}
+
 func (c *container) setting(name string) *setting {
 	if at := slices.IndexFunc(c.settings, func(s *setting) bool { return s.name == name }); at >= 0 {
 		return c.settings[at]
@@ -117,6 +126,7 @@ func (g *guesser) readContainers() {
 					s.keepOnlyAddress()
 				}
 			}
+			g.addUnseen(c)
 			g.containers = append(g.containers, c)
 		}
 	}

@@ -40,7 +40,7 @@ func (g *guesser) steps() (entries []Entry) {
 			if !hasDatabase {
 				next.Comment += " Once previews have a database:"
 			}
-		case len(hook) > 0 && hasDatabase && !conventions().NotSteps.matches(name) && g.callsDatabase(object):
+		case len(hook) > 0 && hasDatabase && !conventions().NotSteps.matches(name) && slices.ContainsFunc(g.containersOf(object), (*container).callsDatabase):
 			next.Comment, next.IsQuestion = "This hook has the database's settings, and nothing says what it does. If previews need it:", true
 		default:
 			continue
@@ -108,10 +108,8 @@ func (g *guesser) stableName(job manifest.Object) string {
 // changingEnd is a version, a commit or a time.
 var changingEnd = regexp.MustCompile(`(-v?[0-9][0-9.]*|-[0-9a-f]{7,40})+$`)
 
-func (g *guesser) callsDatabase(workload manifest.Object) bool {
-	return slices.ContainsFunc(g.containersOf(workload), func(c *container) bool {
-		return slices.ContainsFunc(c.settings, func(s *setting) bool { return s.kind != nil && s.kind.isDatabase() && s.role != noRole })
-	})
+func (c *container) callsDatabase() bool {
+	return slices.ContainsFunc(c.settings, func(s *setting) bool { return s.kind != nil && s.kind.isDatabase() && s.role != noRole })
 }
 
 // askForMigration is silent where a pod migrates as it starts.
@@ -126,7 +124,7 @@ func (g *guesser) askForMigration() []Entry {
 		if isLasting && conventions().Jobs[1].Signs.matches(strings.Join(texts, " ")) {
 			return nil
 		}
-		if client == nil && isLasting && g.callsDatabase(c.workload) {
+		if client == nil && isLasting && !c.isInit() && c.callsDatabase() {
 			client = c
 		}
 	}
@@ -135,11 +133,14 @@ func (g *guesser) askForMigration() []Entry {
 	}
 	question := Entry{Comment: "No Job migrates the database. Unless the application does that as it starts, give the command:", IsQuestion: true}
 	run := "[COMMAND]"
-	for _, framework := range conventions().Frameworks {
-		if slices.ContainsFunc(client.settings, func(s *setting) bool { return framework.Signs.matches(s.name) }) {
-			run, question.Comment = framework.Run, "No Job migrates the database. Unless the application does that as it starts, this is the usual command of "+framework.Name+":"
-			break
-		}
+	switch f, isCertain := g.frameworkOf(client); {
+	case isCertain:
+		run, question = f.Run, Entry{Comment: "No Job migrates the database, and the repository has " + f.Name + "'s " + f.File + "."}
+	case f != nil:
+		run, question.Comment = f.Run, "No Job migrates the database. Unless the application does that as it starts, this is the usual command of "+f.Name+":"
+	}
+	if len(manifest.Find(client.workload, "spec.template.spec.containers.*")) > 1 {
+		run += ", container: " + Quote(manifest.Text(client.fields, "name"))
 	}
 	question.Value = "{in: " + Quote(g.subject(client.workload)) + ", run: " + run + "}"
 	return []Entry{question}

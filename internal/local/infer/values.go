@@ -88,7 +88,7 @@ func hostValue(s *setting, gr *group, to login, k *kind) string {
 	isURL := strings.Contains(s.value, "://") || s.isStored && !words("host hostname").hasAny(name) && !hasPortSetting
 	switch {
 	case k.Type == "s3" && isURL:
-		return "http://" + to.host + ":" + to.port
+		return cmp.Or(to.url, "http://"+to.host+":"+to.port)
 	case port != "", !hasPortSetting && (k.Type == "s3" || s.isStored && slices.Contains(name, "addr")):
 		return to.host + ":" + to.port
 	}
@@ -120,6 +120,9 @@ func withoutTLS(s *setting, k *kind) (value string, has bool) {
 func (g *guesser) wire(s *server) Entry {
 	field := func(name string) string { return "${services." + s.name + "." + name + "}" }
 	to := login{field("host"), field("port"), field("user"), field("password"), field("database"), field("url")}
+	if s.kind.Type == "s3" {
+		to.user, to.password, to.url = field("accessKey"), field("secretKey"), field("endpoint")
+	}
 	fields, actual := g.describeService(s)
 	why := "These lead to " + s.name + "."
 	for _, gr := range s.groups {
@@ -220,10 +223,10 @@ func (g *guesser) addLacking(s *server, gr *group, to login, why string) {
 			g.assign(other, value, why)
 		}
 	}
-	if s.kind.Type == "s3" {
+	if s.kind.Type == "s3" && gr.in.runs() {
 		why = "AWS's libraries read these, and so reach " + s.name + "."
 		if len(gr.all(hostRole)) == 0 {
-			add("AWS_ENDPOINT_URL_S3", "http://"+to.host+":"+to.port, why)
+			add("AWS_ENDPOINT_URL_S3", to.url, why)
 		}
 		if len(gr.all(passwordRole)) == 0 {
 			add("AWS_ACCESS_KEY_ID", to.user, why)
@@ -300,7 +303,8 @@ func (g *guesser) entries() (entries []Entry) {
 	for _, place := range g.order {
 		a := g.assigned[place]
 		isOwnKey := a.to.from.name == "" || a.to.from.key == a.to.name && slices.Contains(g.keys(), a.to.from)
-		if isOwnKey && len(values[a.to.name]) == 1 && values[a.to.name][a.text()] && (a.to.from.name != "" || a.to.in.setting(a.to.name) != nil) {
+		// A word such as password would reach into a Secret that a later pull request adds.
+		if isOwnKey && a.to.name != strings.ToLower(a.to.name) && len(values[a.to.name]) == 1 && values[a.to.name][a.text()] && (a.to.from.name != "" || a.to.in.setting(a.to.name) != nil) {
 			place = a.to.name
 		}
 		if isListed[place] || !supply.IsKey(path.Base(place)) {

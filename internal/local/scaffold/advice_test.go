@@ -21,7 +21,6 @@ func cuts(t *testing.T, change preview.Change, names ...string) []preview.Cut {
 func TestAdvice(t *testing.T) {
 	const heading = "This needs a decision before it is applied:\n\n"
 	unknown := []string{"kinds that we do not know: Queue.example.test"}
-	const unknownLine = "Not checked: kinds that we do not know: Queue.example.test.\n"
 	failed := check.Report{NotChecked: unknown, Findings: []check.Finding{{Severity: check.Warning, Code: "no-entry", Message: "no way in", Remedy: "Add a route."}}}
 	for _, c := range []struct {
 		name      string
@@ -33,13 +32,13 @@ func TestAdvice(t *testing.T) {
 		{name: "nothing to say"},
 		{name: "a few cuts", cuts: cuts(t, preview.Suspended, "a", "b"), want: "In each preview:\n  CronJob/a is suspended\n  CronJob/b is suspended\n\n"},
 		{name: "many cuts", cuts: cuts(t, preview.Suspended, "a", "b", "c", "d"), want: "In each preview:\n  CronJob/a is suspended, and so for 3 more\n\n"},
-		{name: "an unknown kind and no finding", report: check.Report{NotChecked: unknown}, want: unknownLine},
-		{name: "a guess", decisions: []string{"Choose."}, report: check.Report{Previews: 5}, want: heading + "Choose.\n\nChecked 5 previews: no problems.\n"},
-		{name: "a finding", report: failed, want: heading + failed.Text(terminal.Plain)},
+		{name: "an unknown kind and no finding", report: check.Report{NotChecked: unknown}},
+		{name: "a guess", decisions: []string{"Choose."}, report: check.Report{Previews: 5}, want: heading + "Choose.\n\n"},
+		{name: "a finding", report: failed, want: heading},
 	} {
 		p := shop(t)
 		p.Decisions = c.decisions
-		if got := p.Advice(workspace.Preview{Results: []preview.Result{{Cuts: c.cuts}}}, c.report); got != c.want {
+		if got := p.Advice(workspace.Preview{Results: []preview.Result{{Cuts: c.cuts}}}, c.report); got != c.want+c.report.Text(terminal.Plain) {
 			t.Errorf("%s: got\n%s", c.name, got)
 		}
 	}
@@ -54,7 +53,7 @@ func TestGuessesFromAnSSHAddressNeedADecision(t *testing.T) {
 	} {
 		p := shopAt(t, address)
 		learn(t, p, pod("shop"))
-		if got := p.Advice(workspace.Preview{}, check.Report{}); !strings.Contains(got, want) || (got == "") != (want == "") {
+		if got := p.Advice(workspace.Preview{}, check.Report{}); !strings.Contains(got, want) || strings.Contains(got, "decision") != (want != "") {
 			t.Errorf("%s gave %q", address, got)
 		}
 	}

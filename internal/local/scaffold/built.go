@@ -51,7 +51,8 @@ func builtIn(tree *source.Tree) func(image string) bool {
 	})
 	return func(image string) bool {
 		name := strings.ToLower(path.Base(image))
-		isPushed := regexp.MustCompile(`(?im)^.*(build|push|tags?|images?|repository)\b.*/` + regexp.QuoteMeta(name) + `($|[\s"']|:\$)`)
+		isPushed := regexp.MustCompile(`(?im)^.*(build|push|tags?|images?)\b.*(` + regexp.QuoteMeta(path.Base(path.Dir(image))) + `|\$\S+|\}\})/` +
+			regexp.QuoteMeta(name) + `($|[\s"']|:\$)`)
 		return names()[name] || isPushed.MatchString(pipelines())
 	}
 }

@@ -48,10 +48,10 @@ func TestHosts(t *testing.T) {
 		{"below a domain", "p.test", []string{ingress("web", "shop.example.com", "api.shop.example.com", "www.example.co.uk")},
 			hosts{"shop.example.com": "shop-pr-7.p.test", "api.shop.example.com": "api-shop-pr-7.p.test", "www.example.co.uk": "www-shop-pr-7.p.test"}},
 		{"the same stem", "p.test", []string{ingress("web", "example.com", "example.org")},
-			hosts{"example.com": "shop-pr-7.p.test", "example.org": "example-org-shop-pr-7.p.test"}},
+			hosts{"example.com": "shop-pr-7.p.test", "example.org": "example-shop-pr-7.p.test"}},
 		{"a certificate's wildcard becomes the domain's", "p.test", []string{certificate("*.example.com")}, hosts{"*.example.com": "*.p.test"}},
 		{"so does a listener's", "p.test", []string{gateway("*.example.com"), ingress("web", "a.eu.example.com")},
-			hosts{"*.example.com": "*.p.test", "a.eu.example.com": "a-eu-shop-pr-7.p.test"}},
+			hosts{"*.example.com": "*.p.test", "a.eu.example.com": "shop-pr-7.p.test"}},
 		{"a route's would take every preview's requests", "p.test", []string{ingress("web", "*.example.com", "shop.example.com")},
 			hosts{"*.example.com": "any-shop-pr-7.p.test", "shop.example.com": "shop-pr-7.p.test"}},
 	} {

@@ -81,6 +81,7 @@ type Previews struct {
 	mainHost string
 	// isBuiltHere, if set, knows the images that the repository builds.
 	isBuiltHere func(image string) bool
+	ownImages   []string
 	// usesFile is false until the parameters have been checked, since that file does not exist yet.
 	usesFile bool
 }
@@ -93,8 +94,8 @@ func (p *Previews) Learn(first, second workspace.Preview, renames []types.Image)
 		p.Variables[NumberVariable] = p.Guess(NumberVariable)
 	}
 	p.keepOwnHosts(first.Objects, first.Application.Destination)
-	retagged := p.learnImages(common(first.Objects, second.Objects, manifest.Images), renames)
-	p.learnCodeCommit(first.Objects, retagged)
+	p.ownImages = p.learnImages(common(first.Objects, second.Objects, manifest.Images), renames)
+	p.learnCodeCommit(first.Objects, p.ownImages)
 	p.learnNamespaces(first.Objects, second.Objects)
 	p.learnLateVariables(first.Uses)
 	if alias := p.Repository.Alias; alias != "" {

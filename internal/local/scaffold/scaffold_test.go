@@ -21,7 +21,9 @@ func TestTheProjectAllowsThePreviewsKindsAndWhatTheUIShows(t *testing.T) {
 	for _, kind := range manifest.List(project, "spec", "namespaceResourceWhitelist") {
 		kinds = append(kinds, manifest.Text(kind, "group")+"/"+manifest.Text(kind, "kind"))
 	}
-	if want := []string{"/Pod", "apps/ReplicaSet", "batch/Job", "example.test/Job", "networking.k8s.io/Ingress", "networking.k8s.io/NetworkPolicy"}; !slices.Equal(kinds, want) {
+	want := strings.Fields(`/ConfigMap /PersistentVolumeClaim /Pod /Secret /Service /ServiceAccount apps/Deployment apps/ReplicaSet apps/StatefulSet
+		batch/Job example.test/Job networking.k8s.io/Ingress networking.k8s.io/NetworkPolicy`)
+	if !slices.Equal(kinds, want) {
 		t.Errorf("the kinds are %v", kinds)
 	}
 	if got := manifest.Texts(project, "metadata.finalizers.*"); !slices.Equal(got, []string{appset.ResourcesFinalizer}) {

@@ -29,10 +29,10 @@ func TestAChartsNamesStayText(t *testing.T) {
 	learn(t, p, pod("shop"))
 	text, _ := written(t, p)
 	parameters := manifest.Maps(objects(t, text)[1], "spec.template.spec.source.plugin.parameters.*")
-	if parameters[0]["string"] != "helm" || parameters[1]["string"] != "123" {
+	if parameters[0]["string"] != "helm" || parameters[2]["string"] != "123" {
 		t.Errorf("the parameters are %v", parameters)
 	}
-	if got := manifest.Texts(parameters[2], "array.*"); !slices.Equal(got, []string{`a: {{"{{"}}b}}.yaml`, "$$ARGOCD_APP_NAME.yaml"}) {
+	if got := manifest.Texts(parameters[1], "array.*"); !slices.Equal(got, []string{`a: {{"{{"}}b}}.yaml`, "$$ARGOCD_APP_NAME.yaml"}) {
 		t.Errorf("the value files are %q", got)
 	}
 }

@@ -24,9 +24,10 @@ func (p *Previews) learnSupplies(w *workspace.Workspace, production, again works
 		in.Move = production.Results[0].Move
 	}
 	if p.Manifests == nil {
-		in.ReadFile = w.Tree.ReadFile
+		in.ReadFile, in.OwnImages = w.Tree.ReadFile, p.ownImages
 	}
 	p.Supplies = infer.From(in)
+	p.Decisions = append(p.Decisions, p.Supplies.Doubts...)
 	providers := manifest.NewProviders(production.Objects)
 	for _, object := range production.Objects {
 		for _, reference := range manifest.References(object) {
@@ -42,7 +43,7 @@ func (p *Previews) learnSupplies(w *workspace.Workspace, production, again works
 func (p *Previews) givenLines(sample workspace.Preview) (lines []string) {
 	for _, result := range sample.Results {
 		for _, service := range result.Settings.Services {
-			lines = append(lines, fmt.Sprintf("%s, its own %s", service.Name, service.Type))
+			lines = append(lines, fmt.Sprintf("its own %s, as the Service %s", service.Type, service.Name))
 		}
 		var random []string
 		for _, cut := range result.Cuts {
@@ -54,7 +55,11 @@ func (p *Previews) givenLines(sample workspace.Preview) (lines []string) {
 			lines = append(lines, "random values for "+check.Listed(slices.Compact(slices.Sorted(slices.Values(random)))))
 		}
 		for _, step := range result.Settings.Setup {
-			lines = append(lines, "a run of Job/"+step.Job+", once its servers answer")
+			what := "Job/" + step.Job
+			if step.Job == "" {
+				what = "a command in " + step.In
+			}
+			lines = append(lines, "a run of "+what+", once its servers answer")
 		}
 	}
 	if p.Link != "" {

@@ -48,6 +48,8 @@ func credentialsInLine(line string, isProgram, isSecret bool) (found []Setting) 
 	for _, at := range credentialLine.FindAllStringSubmatchIndex(line, -1) {
 		key, between, value := line[at[2]:at[3]], line[at[3]:at[4]], line[at[4]:at[5]]
 		isCode := isProgram && !strings.ContainsAny(between, `"'`) || strings.ContainsAny(value, "([")
+		// A shell has ${PASSWORD:-} and ${PASSWORD:?}.
+		isCode = isCode || strings.HasSuffix(line[:at[2]], "${") && between == ":" && (value == "-}" || value[0] == '?' || value[0] == '+')
 		isSentence := strings.Contains(between, ":") && sentence.MatchString(line[at[5]:min(len(line), at[5]+longestPart)])
 		if isCredentialKey(lastPart(key), isSecret) && !isCode && !isSentence {
 			found = append(found, Setting{Key: key, Value: value})

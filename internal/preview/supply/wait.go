@@ -63,8 +63,11 @@ func (m Maker) helperUser() string {
 	return helperUser
 }
 
+// Helper returns the image of the containers that wait.
+func (m Maker) Helper() string { return cmp.Or(m.HelperImage, m.registry()+"/"+helperImage) }
+
 func (m Maker) helper(name, script string) fields {
-	helper := container(name, cmp.Or(m.HelperImage, m.registry()+"/"+helperImage), script, "8Mi", "64Mi")
+	helper := container(name, m.Helper(), script, "8Mi", "64Mi")
 	if uid, err := strconv.Atoi(m.helperUser()); err == nil {
 		manifest.Map(helper, "securityContext")["runAsUser"] = number(uid)
 	}

@@ -14,7 +14,7 @@ func TestUpdaterRecipesFitItsCRD(t *testing.T) {
 	applyCRD(t, cluster, "argocd-image-updater", "argocd-image-updater.argoproj.io_imageupdaters.yaml")
 	cluster.Apply(t, "apiVersion: v1\nkind: Namespace\nmetadata: {name: argocd}")
 	block := regexp.MustCompile("(?s)```yaml\n(apiVersion: argocd-image-updater.*?)```")
-	recipes := block.FindAllStringSubmatch(stack.ReadFile(t, "docs/running-previews.md"), -1)
+	recipes := block.FindAllStringSubmatch(stack.ReadFile(t, "docs/image-updater.md"), -1)
 	if len(recipes) != 2 {
 		t.Fatalf("the page has %d recipes", len(recipes))
 	}

@@ -82,6 +82,7 @@ func variants(in input) []variant {
 		{"detachFrom", in.detached()},
 		{"shrink", in.shrunk()},
 		{"only", in.sparse()},
+		{"running", in.hosts().detached().shrunk().supplied("SCHEMA=${services.db.database}").with(func(_ *output.Built, s *preview.Settings) { s.IsPriced = false })},
 		{"all", in.hosts().detached().shrunk().capped().shared("wildcard")},
 	}
 }

@@ -1,5 +1,3 @@
-//go:build tools
-
 package acceptance
 
 import (
@@ -45,7 +43,7 @@ data: {namespace: {{ .Release.Namespace }}, tag: {{ quote .Values.tag }}, tier: 
 	return checkout
 }
 
-func TestToolAHelmSourceNeedsNoFlag(t *testing.T) {
+func TestAHelmSourceNeedsNoFlag(t *testing.T) {
 	t.Parallel()
 	checkout := helmCheckout(t, "")
 	wantAll(t, checkout.render(t, "--appset=set.yaml", "--pr=7", "--sha=abcdef1").succeeded(t), "namespace: pr-7", "tag: abcdef1", "tier: preview", "name: pr-7")
@@ -56,7 +54,7 @@ func TestToolAHelmSourceNeedsNoFlag(t *testing.T) {
 	wantAll(t, checkout.run(t, program, "check", "--appset=set.yaml", "--against=chart", "--against-namespace=shop").stdout, "error[takes-from-production]")
 }
 
-func TestToolDiffNotesAChartsRandomValues(t *testing.T) {
+func TestDiffNotesAChartsRandomValues(t *testing.T) {
 	t.Parallel()
 	checkout := helmCheckout(t, `---
 {apiVersion: v1, kind: Secret, metadata: {name: drawn, annotations: {at: {{ now | unixEpoch | quote }} } }, stringData: {password: {{ randAlphaNum 20 | quote }} } }`)
@@ -70,7 +68,7 @@ func TestToolDiffNotesAChartsRandomValues(t *testing.T) {
 	}
 }
 
-func TestToolAnInvalidNameIsReportedOnceForAChart(t *testing.T) {
+func TestAnInvalidNameIsReportedOnceForAChart(t *testing.T) {
 	t.Parallel()
 	checkout := helmCheckout(t, "")
 	checkout.output(t, "sed", "-i", `s/name: "pr-{{.number}}"/name: "pr-{{.number}}-{{.branch}}"/`, "set.yaml")
@@ -79,7 +77,7 @@ func TestToolAnInvalidNameIsReportedOnceForAChart(t *testing.T) {
 	wantNone(t, report, "render-failed")
 }
 
-func TestToolCheckReportsABranchThatMakesAChartsHostInvalid(t *testing.T) {
+func TestCheckReportsABranchThatMakesAChartsHostInvalid(t *testing.T) {
 	t.Parallel()
 	checkout := helmCheckout(t, "")
 	checkout.output(t, "sed", "-i", `s/parameters: \[/&{name: host, value: "{{.branch}}.example.test"}, /`, "set.yaml")
@@ -98,7 +96,7 @@ func TestToolCheckReportsABranchThatMakesAChartsHostInvalid(t *testing.T) {
 	wantAll(t, rendered, "host: feature/Foo_bar.example.test")
 }
 
-func TestToolSourceTypeHelmNeedsTheFlagOnlyInTheSidecar(t *testing.T) {
+func TestSourceTypeHelmNeedsTheFlagOnlyInTheSidecar(t *testing.T) {
 	t.Parallel()
 	checkout := helmCheckout(t, "")
 	files{"app.yaml": `{kind: Application, metadata: {name: shop}, spec: {destination: {namespace: pr},
@@ -108,7 +106,7 @@ func TestToolSourceTypeHelmNeedsTheFlagOnlyInTheSidecar(t *testing.T) {
 	checkout.render(t, "chart", "--param=sourceType=helm", "--env=ARGOCD_APP_NAME=shop").refused(t, "--enable-helm")
 }
 
-func TestToolATagInAChartsValuesMayBeTheChartsOwn(t *testing.T) {
+func TestATagInAChartsValuesMayBeTheChartsOwn(t *testing.T) {
 	t.Parallel()
 	checkout := helmCheckout(t, "")
 	set := strings.NewReplacer("goTemplate: true", "goTemplate: false", "{{.", "{{").Replace(read(t, checkout.dir+"/set.yaml"))

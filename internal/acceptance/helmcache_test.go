@@ -1,43 +1,9 @@
-//go:build tools
-
 package acceptance
 
 import (
-	"fmt"
 	"maps"
-	"net/http"
-	"os"
-	"regexp"
-	"strings"
-	"sync/atomic"
 	"testing"
 )
-
-// marked returns a sidecar whose helm is a script, which adds a resource with a random name to each run's output.
-func (h helm) marked(t *testing.T) (server *sidecar, script string) {
-	dir := files{"helm": h.script("first")}.write(t)
-	return serve(t, []string{"PATH=" + dir + ":" + os.Getenv("PATH")}, enableHelm, "--exec-read="+h.installation(t)), dir + "/helm"
-}
-
-func (h helm) script(mark string) string {
-	return "#!/bin/sh\n" + h.binary + ` "$@" || exit
-printf -- '\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: run-` + mark + `-%s}}\n' "$(od -An -N8 -tx8 /dev/urandom | tr -d ' ')"
-`
-}
-
-func (h helm) installation(t *testing.T) string {
-	return strings.TrimSpace(command{}.output(t, "readlink", "-f", h.binary))
-}
-
-// runOf returns the name that tells one run of the script from another.
-func runOf(t *testing.T, manifests string) string {
-	t.Helper()
-	name := regexp.MustCompile(`run-[a-z]+-[0-9a-f]{16}`).FindString(manifests)
-	if name == "" {
-		t.Fatalf("the script did not run for %s", manifests)
-	}
-	return name
-}
 
 // chartRequests returns the two ways to render the chart in charts/web, with the values in a.yaml.
 func chartRequests(t *testing.T, tree files) map[string]upload {
@@ -50,35 +16,32 @@ func chartRequests(t *testing.T, tree files) map[string]upload {
 	return map[string]upload{"helmCharts": listed, "sourceType": source}
 }
 
-func TestToolAPureChartIsCachedByAllThatHelmSees(t *testing.T) { onEachHelm(t, checkPureChartIsCached) }
-
-func checkPureChartIsCached(t *testing.T, helm helm) {
+func TestAPureChartIsCachedByAllThatHelmSees(t *testing.T) {
+	t.Parallel()
 	tree := chart("charts/web", "1.0.0")
 	tree["a.yaml"] = "a: ${A}"
 	edited := maps.Clone(tree)
 	edited["charts/web/values.yaml"] = "b: edited"
 	for name, request := range chartRequests(t, tree) {
 		t.Run(name, func(t *testing.T) {
-			server, script := helm.marked(t)
-			first := runOf(t, server.expect(request, "first-build", "a,default,default"))
-			server.expect(request, "hit", first)
+			server := serve(t, nil, enableHelm)
+			server.expect(request, "first-build", "a,default,default")
+			server.expect(request, "hit", "a,default,default")
 			// These change the build, and nothing that helm sees.
-			server.expect(request.with("ARGOCD_ENV_PR=2"), "chart", first, "printed-2")
-			server.expect(request.with("ARGOCD_ENV_PREFIX=q"), "chart", first)
+			server.expect(request.with("ARGOCD_ENV_PR=2"), "chart", "printed-2")
+			server.expect(request.with("ARGOCD_ENV_PREFIX=q"), "chart", "a,default,default")
 			for change, want := range map[string]string{
 				"ARGOCD_ENV_A=other": "other,default", "ARGOCD_APP_NAME=other": "other", "ARGOCD_APP_NAMESPACE=two": `"namespace":"two"`,
 				"KUBE_VERSION=1.32.0": "v1.32.0", "KUBE_API_VERSIONS=example.test/v1": "v1.31.0 true",
 			} {
-				wantNone(t, server.expect(request.with(change), "chart", want), first)
+				server.expect(request.with(change), "chart", want)
 			}
 			server.expect(chartRequests(t, edited)[name], "files-changed", "a,edited")
-			must(t, os.WriteFile(script, []byte(helm.script("second")), 0o700))
-			server.expect(request, "chart", "run-second")
 		})
 	}
 }
 
-func TestToolValuesThatFillAlikeAreStillApart(t *testing.T) {
+func TestValuesThatFillAlikeAreStillApart(t *testing.T) {
 	t.Parallel()
 	request := chart(".", "1.0.0").upload(t, "ARGOCD_APP_NAME=shop", `ARGOCD_APP_PARAMETERS=[{"name":"sourceType","string":"helm"},{"name":"helmParameters","map":{"a":"{${X},${Y}}"}}]`)
 	server := serve(t, nil, enableHelm)
@@ -86,9 +49,8 @@ func TestToolValuesThatFillAlikeAreStillApart(t *testing.T) {
 	server.expect(request.with("ARGOCD_ENV_X=a", "ARGOCD_ENV_Y=b,c"), "chart", "[a b,c]")
 }
 
-func TestToolOnlyAChartThatCallsNothingImpureIsCached(t *testing.T) { onEachHelm(t, checkImpureCharts) }
-
-func checkImpureCharts(t *testing.T, helm helm) {
+func TestOnlyAChartThatCallsNothingImpureIsCached(t *testing.T) {
+	t.Parallel()
 	secret := func(action string) string {
 		return "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {v: {{ " + action + " | quote }} }}"
 	}
@@ -97,25 +59,25 @@ func checkImpureCharts(t *testing.T, helm helm) {
 	}
 	const library = `{{ define "password" }}{{ if .Values.given }}{{ tpl .Values.given . }}{{ else }}{{ randAlphaNum 20 }}{{ end }}{{ end }}`
 	usesLibrary := secret(`include "password" .`)
-	server := serve(t, helm.env, enableHelm)
+	server := serve(t, nil, enableHelm)
 	for name, c := range map[string]struct {
 		files files
 		// pure is what a pure chart prints.
 		values, pure string
 	}{
 		"a template":           {files: files{"templates/s.yaml": secret("randAlphaNum 20")}},
+		"a key":                {files: files{"templates/s.yaml": secret(`genPrivateKey "ed25519"`)}},
 		"the clock":            {files: files{"templates/s.yaml": secret("now.UnixNano")}},
 		"a subchart":           {files: files{"charts/sub/Chart.yaml": "{apiVersion: v2, name: sub, version: 1.0.0}", "charts/sub/templates/s.yaml": secret("uuidv4")}},
 		"a packed library":     {files: files{"charts/lib.tgz": packed(library), "templates/s.yaml": usesLibrary}},
 		"tpl on values":        {files: files{"charts/lib.tgz": packed(library), "templates/s.yaml": usesLibrary}, values: "given: '{{ uuidv4 }}'"},
 		"tpl on a file":        {files: files{"f": "{{ uuidv4 }}", "templates/s.yaml": secret(`tpl (.Files.Get "f") .`)}},
 		"tpl on computed text": {files: files{"templates/s.yaml": secret(`tpl (b64dec "e3sgdXVpZHY0IH19") .`)}},
+		"keys":                 {files: files{"templates/s.yaml": secret(`keys (dict "c" 1 "a" 1 "b" 1) | join ""`)}, pure: `"abc"`},
 		"a call never reached": {files: files{"charts/lib.tgz": packed(library), "templates/s.yaml": usesLibrary}, values: "given: 'now {{ upper .Release.Name }}'", pure: `"now SHOP"`},
 		"a file of templates":  {files: files{"f/templates/a": "{{ now }}", "templates/s.yaml": secret(`tpl "{{ .Files.Get \"f/templates/a\" }}" .`)}, pure: `"{{ now }}"`},
 	} {
 		tree := chart("charts/web", "1.0.0")
-		// What was learnt of an equal chart would spare this one its guarded run.
-		tree["charts/web/case"] = name
 		tree["a.yaml"] = "a: a\n" + c.values
 		for path, text := range c.files {
 			tree["charts/web/"+path] = text
@@ -137,44 +99,9 @@ func checkImpureCharts(t *testing.T, helm helm) {
 	tree["charts/web/templates/s.yaml"] = `{{ tpl "a" . }}{{ required "give a licence" .Values.licence }}`
 	failure := server.render(tree.upload(t)).failure
 	wantAll(t, failure, "give a licence", "s.yaml:1:18")
-	wantNone(t, failure, "guarded")
 }
 
-func TestToolAChartFromAServerIsCachedByItsDigest(t *testing.T) {
-	t.Parallel()
-	h := newHost(t)
-	var current atomic.Pointer[http.ServeMux]
-	publish := func(text string) string {
-		tree := chart("web", "1.3.0")
-		tree["web/values.yaml"] = "b: " + text
-		command{dir: h.dir, env: []string{"HOME=" + tempDir(t)}}.output(t, "sh", "-ec", "helm package "+tree.write(t)+"/web; helm repo index .")
-		registry := &host{Server: h.Server, routes: http.NewServeMux()}
-		serveRegistry(registry, "1.3.0", read(t, h.dir+"/web-1.3.0.tgz"))
-		current.Store(registry.routes)
-		return text
-	}
-	for _, path := range []string{"/v2/", "/token"} {
-		h.routes.HandleFunc(path, func(out http.ResponseWriter, request *http.Request) {
-			current.Load().ServeHTTP(out, request)
-		})
-	}
-	for repo, archive := range map[string]string{h.URL: "/web-1.3.0.tgz", "oci://" + h.Listener.Addr().String() + "/charts": "/blobs/"} {
-		for _, version := range []string{"1.3.0", "1.x"} {
-			server := serve(t, h.trust, enableHelm)
-			tree := files{"kustomization.yaml": fmt.Sprintf("helmCharts: [{name: web, releaseName: web, repo: %s, version: %s, valuesInline: {a: '${A}'}}]", repo, version)}
-			request := tree.upload(t, "ARGOCD_ENV_A=one", "ARGOCD_APP_SOURCE_REPO_URL="+h.URL+"/app.git")
-			server.expect(request, "first-build", "one,"+publish("old"))
-			wantAll(t, h.requests(), archive)
-			server.expect(request, "hit", "one,old")
-			server.expect(request.with("ARGOCD_ENV_A=two"), "chart", "two,old")
-			wantNone(t, h.requests(), archive)
-			server.expect(request.with("ARGOCD_APP_SOURCE_REPO_URL=https://git.example.test/app.git"), "failed", "--allow-remote")
-			server.expect(request.with("ARGOCD_ENV_A=two"), "remote-content", "two,"+publish("new"))
-		}
-	}
-}
-
-func TestToolALocalCommandFetchesOnceAndStillNoticesARandomChart(t *testing.T) {
+func TestALocalCommandFetchesOnceAndStillNoticesARandomChart(t *testing.T) {
 	t.Parallel()
 	h := newHost(t)
 	packs := h.countPacks(t)

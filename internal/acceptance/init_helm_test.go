@@ -1,5 +1,3 @@
-//go:build tools
-
 package acceptance
 
 import (
@@ -41,7 +39,7 @@ spec: {rules: [{host: {{ .Values.host }} }, {host: {{ .Release.Namespace }}.insi
 
 const initCommit = "1234567890123456789012345678901234567890"
 
-func TestToolInitTakesAChart(t *testing.T) {
+func TestInitTakesAChart(t *testing.T) {
 	t.Parallel()
 	checkout := chartCheckout(t, files{"live.yaml": `apiVersion: argoproj.io/v1alpha1
 kind: Application
@@ -85,7 +83,7 @@ spec:
 ` + options
 }
 
-func TestToolInitFromKeepsWhatAChartGets(t *testing.T) {
+func TestInitFromKeepsWhatAChartGets(t *testing.T) {
 	t.Parallel()
 	for name, set := range map[string]string{
 		"an object": helmSet("true", "previews", `
@@ -149,7 +147,7 @@ data: {values: {{ toJson .Values | quote }} }`,
 	}
 }
 
-func TestToolInitFromPreviewsAChartThatDrawsRandomValues(t *testing.T) {
+func TestInitFromPreviewsAChartThatDrawsRandomValues(t *testing.T) {
 	t.Parallel()
 	checkout := chartCheckout(t, files{"set.yaml": helmSet("false", "pr-{{number}}", "          valueFiles: [../envs/live.yaml]\n")})
 	got := checkout.run(t, program, "init", "--from=set.yaml", "--against-namespace=live")
@@ -159,7 +157,7 @@ func TestToolInitFromPreviewsAChartThatDrawsRandomValues(t *testing.T) {
 		"kind: Namespace", "replicas: 1", "host: shop-pr-7.example.test", "host: pr-7.inside.example.test")
 }
 
-func TestToolInitFromLeavesAChartThatPrintsAPlaceholder(t *testing.T) {
+func TestInitFromLeavesAChartThatPrintsAPlaceholder(t *testing.T) {
 	t.Parallel()
 	set := helmSet("false", "pr-{{number}}", "          valuesObject: {image: 'web:$ARGOCD_APP_REVISION'}\n")
 	got := chartCheckout(t, files{"set.yaml": set}).run(t, program, "init", "--from=set.yaml")

@@ -118,20 +118,6 @@ func TestDiscoveryCommandIsSandboxed(t *testing.T) {
 	}
 }
 
-// A chart cannot make the real helm try anything, so a script stands in for one with a flaw.
-func TestHelmIsSandboxedInEveryMode(t *testing.T) {
-	t.Parallel()
-	secret := files{"secret.txt": canary}.write(t) + "/secret.txt"
-	script := "#!/bin/sh\necho \"{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {v: 'seen[$SIDECAR_TOKEN$(cat " + secret + ")]'}}\""
-	local := command{
-		dir: files{"kustomization.yaml": "helmCharts: [{name: web, releaseName: web}]", "charts/web/values.yaml": "{}"}.write(t),
-		env: []string{"PATH=" + files{"helm": script}.write(t) + ":" + os.Getenv("PATH"), "SIDECAR_TOKEN=" + canary},
-	}
-	for _, mode := range []string{"--exec=sandboxed", "--exec=trusted", "--exec=off"} {
-		wantAll(t, local.render(t, "--enable-helm", mode).succeeded(t), "seen[]")
-	}
-}
-
 func TestWhatAFunctionMayUse(t *testing.T) {
 	t.Parallel()
 	secret := files{"secret.txt": canary}.write(t) + "/secret.txt"

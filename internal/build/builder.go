@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"time"
 
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
@@ -32,9 +33,8 @@ type Host interface {
 	Fetch(remote.Request) (remote.Response, error)
 	Clone(remote.Base) error
 	Run(external.Call) ([]byte, error)
-	// UseHelm says that the result depends on helm and on these variables. It returns a text that changes with the
-	// binary, or "" when nothing is kept.
-	UseHelm(variables ...string) string
+	// DependOn says that the result depends on variables which no placeholder names.
+	DependOn(variables ...string)
 	// Uncacheable says that the result depends on more than the files and placeholders that were read.
 	Uncacheable(cache.Reason)
 }
@@ -61,6 +61,8 @@ type Job struct {
 	Tokenize bool
 	// NoTokens is the reason why an earlier build of these files could have none. It saves the try.
 	NoTokens cache.Reason
+	// StoppedAt, if set, is the time for a chart, whose random functions are then seeded too. Two such builds can be compared.
+	StoppedAt time.Time
 }
 
 // Target is what a build has to know of the preview that will be made of it.

@@ -27,7 +27,7 @@ type fakeHost struct{ source.Reader }
 func (fakeHost) Fetch(remote.Request) (remote.Response, error) { return remote.Response{}, errOffline }
 func (fakeHost) Clone(remote.Base) error                       { return errOffline }
 func (fakeHost) Run(external.Call) ([]byte, error)             { return nil, errOffline }
-func (fakeHost) UseHelm(...string) string                      { return "" }
+func (fakeHost) DependOn(...string)                            {}
 func (fakeHost) Recall(store.Key) ([]byte, bool)               { return nil, false }
 func (fakeHost) Keep(store.Key, []byte)                        {}
 func (fakeHost) Uncacheable(cache.Reason)                      {}

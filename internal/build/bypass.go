@@ -1,7 +1,8 @@
 package build
 
-// A chart runs for each pull request, and kustomize takes longer over its output than helm took to print it. Often
-// the parameters ask nothing of kustomize but to set images. Then what it would hand back unchanged goes around it.
+// Kustomize takes longer over a chart's output than the chart took, and its time grows with the square of the resources.
+// Often the parameters ask nothing of it but to set images. Then what it would hand back unchanged goes around it, and
+// what only needs its images goes through it a few at a time.
 
 import (
 	"encoding/json"
@@ -26,35 +27,49 @@ var (
 // bypass holds the objects that go around kustomize, by their version and kind.
 type bypass map[manifest.ID][]manifest.Object
 
-// setAside returns what kustomize has to see of the objects.
-func (s *session) setAside(objects []manifest.Object) ([]manifest.Object, bypass) {
-	if s.source.name != application.SourceHelm || !s.setsOnlyImages() {
-		return objects, nil
+// setAside returns what kustomize has to see of the objects, and apart from that those that only need their images.
+func (s *session) setAside(objects []manifest.Object) (rest, imaged []manifest.Object, aside bypass) {
+	if !s.setsOnlyImages() {
+		return objects, nil, nil
 	}
 	count := map[manifest.ID]int{}
 	for _, object := range objects {
 		id := manifest.Identify(object)
 		if !hasPlainID(object) || reachesOthers(object) || strings.Contains(id.Name, keeperName) {
-			return objects, nil
+			return objects, nil, nil
 		}
 		count[manifest.ID{Kind: id.Kind, Name: id.Name}]++
 	}
-	var rest []manifest.Object
-	aside := bypass{}
+	aside = bypass{}
 	for _, object := range objects {
 		id := manifest.Identify(object)
 		// Kustomize judges whether two of one name are the same resource.
-		if count[manifest.ID{Kind: id.Kind, Name: id.Name}] > 1 || !s.comesBackUnchanged(object) {
+		if count[manifest.ID{Kind: id.Kind, Name: id.Name}] > 1 || !comesBackUnchanged(object) {
 			rest = append(rest, object)
 			continue
 		}
-		keeper := manifest.ID{APIVersion: id.APIVersion, Kind: id.Kind, Name: keeperName}
-		if aside[keeper] == nil {
+		if _, hasKeeper := aside[keeperOf(object)]; !hasKeeper {
+			aside[keeperOf(object)] = nil
 			rest = append(rest, manifest.Object{"apiVersion": id.APIVersion, "kind": id.Kind, "metadata": map[string]any{"name": keeperName}})
 		}
-		aside[keeper] = append(aside[keeper], object)
+		if len(s.job.Application.Parameters.Images) > 0 && id.Kind != "CustomResourceDefinition" && !isOnlyCarried(object, true) {
+			imaged = append(imaged, object)
+		} else {
+			aside.add(object)
+		}
 	}
-	return rest, aside
+	return rest, imaged, aside
+}
+
+func keeperOf(object manifest.Object) manifest.ID {
+	id := manifest.Identify(object)
+	return manifest.ID{APIVersion: id.APIVersion, Kind: id.Kind, Name: keeperName}
+}
+
+func (b bypass) add(objects ...manifest.Object) {
+	for _, object := range objects {
+		b[keeperOf(object)] = append(b[keeperOf(object)], object)
+	}
 }
 
 // rejoin puts the objects into kustomize's output, where it would have put them.
@@ -78,7 +93,7 @@ func (b bypass) rejoin(built []manifest.Object) []manifest.Object {
 func (s *session) setsOnlyImages() bool {
 	given := s.job.Application.Parameters.ForKustomize()
 	harmless := application.Parameters{
-		Images: given.Images, KubeVersion: given.KubeVersion, APIVersions: given.APIVersions, SourceType: given.SourceType,
+		Images: given.Images, KubeVersion: given.KubeVersion, APIVersions: given.APIVersions, SourceType: given.SourceType, DirectoryRecurse: given.DirectoryRecurse,
 		HelmValues: given.HelmValues, HelmValueFiles: given.HelmValueFiles, HelmParameters: given.HelmParameters, HelmReleaseName: given.HelmReleaseName,
 	}
 	// With detachFrom, the move is left to the preview.
@@ -104,11 +119,10 @@ func reachesOthers(object manifest.Object) bool {
 	return strings.HasSuffix(manifest.Identify(object).Kind, "List")
 }
 
-func (s *session) comesBackUnchanged(object manifest.Object) bool {
-	id := manifest.Identify(object)
-	takesImages := len(s.job.Application.Parameters.Images) > 0 && id.Kind != "CustomResourceDefinition"
+// comesBackUnchanged does not count images.
+func comesBackUnchanged(object manifest.Object) bool {
 	annotations, hasAnnotations := manifest.Map(object, "metadata")["annotations"]
-	return (!hasAnnotations || arePlainAnnotations(annotations)) && isOnlyCarried(object, takesImages) && hasPlainReferences(object)
+	return (!hasAnnotations || arePlainAnnotations(annotations)) && isOnlyCarried(object, false) && hasPlainReferences(object)
 }
 
 // arePlainAnnotations is false for what kustomize obeys, removes or rewrites.

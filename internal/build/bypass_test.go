@@ -1,32 +1,23 @@
 package build_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/build"
-	"github.com/kustomize-preview/kustomize-preview/internal/external"
 )
 
-// printingHost has a helm that prints a text.
-type printingHost struct {
-	fakeHost
-	text string
-}
-
-func (h printingHost) Run(external.Call) ([]byte, error) { return []byte(h.text), nil }
-
-// aroundAndThrough returns the build of a chart that prints text, and the same with a parameter that changes nothing
+// aroundAndThrough returns the build of a directory with that text, and the same with a parameter that changes nothing
 // but sends all of it through kustomize.
 func aroundAndThrough(t *testing.T, text, parameters string) (around, through string) {
-	host := printingHost{fakeHost{openTree(t, tree{"Chart.yaml": "name: web"})}, text}
+	host := fakeHost{openTree(t, tree{"all.yaml": "---\n" + text})}
 	dir := t.TempDir()
 	must(t, os.Mkdir(filepath.Join(dir, "tmp"), 0o700))
 	build := func(more string) string {
-		request := job(t, `[{"name": "sourceType", "string": "helm"}, {"name": "helmReleaseName", "string": "web"}`+parameters+more+"]", "pr-1", false)
-		request.Options.EnableHelm = true
+		request := job(t, `[{"name": "sourceType", "string": "directory"}`+parameters+more+"]", "pr-1", false)
 		return answer(t, build.NewBuilder(dir, host), request)
 	}
 	return build(""), build(`, {"name": "forceCommonLabels", "string": "false"}`)
@@ -72,7 +63,11 @@ func TestWhatGoesAroundKustomizeIsWhatItWouldGive(t *testing.T) {
 			}
 		}
 	}
-	if around, _ := aroundAndThrough(t, others, `, {"name": "images", "array": ["web:2"]}`); !strings.Contains(around, `"image":"web:2"`) {
+	many := others
+	for i := range 230 {
+		many += fmt.Sprintf("\n---\n{apiVersion: v1, kind: %s, metadata: {name: p%d}, spec: {containers: [{image: web}]}}", []string{"Pod", "Thing"}[i%2], i)
+	}
+	if around, through := aroundAndThrough(t, many, `, {"name": "images", "array": ["web:2"]}`); around != through || strings.Count(around, `"image":"web:2"`) != 231 {
 		t.Errorf("got %s", around)
 	}
 }

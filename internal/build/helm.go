@@ -1,22 +1,23 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/build/chart"
-	"github.com/kustomize-preview/kustomize-preview/internal/external"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
@@ -25,10 +26,9 @@ type charts struct {
 	session     *session
 	kubeVersion string
 	apiVersions []string
-	// helm stands for the binary. It is "" when nothing is kept.
-	helm string
-	// defaults is what the charts' own values files were filled to.
-	defaults []byte
+	// These are facts of the build.
+	outsideSchemas   []string
+	needsKey, varies bool
 }
 
 func (c *charts) readParameters() error {
@@ -42,7 +42,7 @@ func (c *charts) readParameters() error {
 	return r.Err
 }
 
-// prepare checks a helmCharts entry, and puts a chart from the repository on disk, where kustomize and helm look for it.
+// prepare checks a helmCharts entry.
 func (c *charts) prepare(l listingFile, globals *types.HelmGlobals, entry *types.HelmChart) error {
 	s := c.session
 	if !s.job.Options.EnableHelm {
@@ -57,7 +57,7 @@ func (c *charts) prepare(l listingFile, globals *types.HelmGlobals, entry *types
 	if err := c.dependOnHelm(); err != nil {
 		return err
 	}
-	// Helm would load plugins from there. It always gets an empty home instead.
+	// Kustomize would make that directory.
 	globals.ConfigHome = ""
 	if s.root.namespace != "" {
 		entry.Namespace = s.root.namespace
@@ -80,8 +80,8 @@ func (c *charts) prepare(l listingFile, globals *types.HelmGlobals, entry *types
 	case onDisk:
 		return nil
 	}
-	room := int64(s.job.Limits.RemoteSize)
-	return c.copyToDisk(filepath.Join(l.dir, dir), &room)
+	// Kustomize looks for it on the disk.
+	return os.MkdirAll(filepath.Join(l.dir, dir), 0o700)
 }
 
 // checkWritable refuses to pull a chart through a remote base's dangling link, which could lead anywhere.
@@ -94,67 +94,20 @@ func checkWritable(l listingFile, dir string) error {
 	return nil
 }
 
-// copyToDisk follows links through the tree, so that helm finds none to follow out of it.
-func (c *charts) copyToDisk(path string, room *int64) error {
-	const perEntry, deepest = 4096, 64
-	workspace := c.session.workspace
-	found := workspace.resolve(path)
-	*room -= perEntry
-	switch {
-	case *room < 0 || strings.Count(path, "/") > deepest:
-		return limit.Exceeded("the size of the chart "+workspace.display(path), workspace.limits.RemoteSize, limit.FlagRemoteSize)
-	case found.err != nil:
-		return found.err
-	case !found.dir:
-		return c.copyFile(found.path, path, room)
-	}
-	tree, _, name := workspace.locate(found.path)
-	names, err := tree.ReadDir(name)
-	if err := errors.Join(err, os.MkdirAll(path, 0o700)); err != nil {
-		return err
-	}
-	for _, child := range names {
-		if err := c.copyToDisk(filepath.Join(path, child), room); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *charts) copyFile(from, to string, room *int64) error {
-	s := c.session
-	data, err := s.workspace.load(from)
-	if err != nil {
-		return err
-	}
-	*room -= int64(len(data))
-	s.noteInput(data)
-	// Helm reads the defaults of a chart and its subcharts itself.
-	if filepath.Base(to) == "values.yaml" && s.filler.HasPlaceholder(string(data)) {
-		data, err = s.filler.Defaults(s.workspace.display(to), data)
-		if err != nil {
-			return err
-		}
-		c.defaults = append(c.defaults, data...)
-	}
-	return os.WriteFile(to, data, 0o600)
-}
-
 // answer does what kustomize started helm for.
 func (c *charts) answer(args []string) ([]byte, error) {
 	switch {
 	case slices.Equal(args, []string{"version", "--short"}):
-		// Kustomize only checks the major version. A missing helm is reported with the chart that needs it.
-		return []byte("v3.0.0\n"), nil
+		// Kustomize only checks the major version.
+		return []byte(chart.HelmVersion + "\n"), nil
 	case len(args) > 4 && args[0] == "pull":
 		return nil, c.pull(args[3], args[4:])
-	case len(args) > chartArgument && args[0] == "template":
-		return c.template(args)
+	case len(args) > 2 && args[0] == "template":
+		return c.template(args[1], args[2], args[3:])
 	}
 	return nil, fmt.Errorf("kustomize ran helm %v, which this plugin does not know", args)
 }
 
-// pull fetches a chart without helm, whose requests the policy could not see.
 func (c *charts) pull(home string, args []string) error {
 	var wanted chart.Reference
 	if args[0] == "--repo" && len(args) > 2 {
@@ -175,39 +128,74 @@ func (c *charts) pull(home string, args []string) error {
 	return workspace.mount(dir)
 }
 
-func (c *charts) template(args []string) ([]byte, error) {
-	s := c.session
-	call := external.Call{Kind: external.Helm, Path: filepath.Base(args[chartArgument]), Args: slices.Clone(args)}
-	var given []byte
-	var files []string
-	// The first values file is kustomize's copy of what it read through us. The others are paths in the repository.
-	read := os.ReadFile
-	for i := 4; i < len(args); i++ {
-		if args[i-1] != "-f" {
-			continue
-		}
-		values, err := read(args[i])
+// readFlags takes those that kustomize gives helm template. It returns the paths of the values.
+func readFlags(release *chart.Release, args []string) (files []string, err error) {
+	flags := pflag.NewFlagSet("helm template", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&release.Namespace, "namespace", "", "")
+	flags.StringVar(&release.NameTemplate, "name-template", "", "")
+	flags.StringVar(&release.KubeVersion, "kube-version", "", "")
+	flags.StringSliceVar(&release.APIVersions, "api-versions", nil, "")
+	flags.StringArrayVarP(&files, "values", "f", nil, "")
+	flags.BoolVar(&release.IncludeCRDs, "include-crds", false, "")
+	flags.BoolVar(&release.SkipTests, "skip-tests", false, "")
+	flags.BoolVar(&release.SkipHooks, "no-hooks", false, "")
+	flags.Bool("debug", false, "")
+	flags.Bool("devel", false, "")
+	err = flags.Parse(args)
+	return files, err
+}
+
+func (c *charts) template(name, dir string, args []string) ([]byte, error) {
+	s, release := c.session, chart.Release{Name: name}
+	files, err := readFlags(&release, args)
+	switch {
+	case err != nil:
+		return nil, err
+	case name == "--generate-name":
+		release.Name = "release-name"
+	case release.NameTemplate != "":
+		return nil, fmt.Errorf("chart %s has both a releaseName and a nameTemplate; remove one", filepath.Base(dir))
+	}
+	// The first is kustomize's copy of what it read through us. The others are paths in the repository.
+	read, given := os.ReadFile, args
+	for _, file := range files {
+		values, err := read(file)
 		if err != nil {
 			return nil, err
 		}
-		read = s.files.read
-		given = append(given, values...)
-		files = append(files, string(values))
-		call.Args[i] = filepath.Join(s.workspace.temp, "values-"+strconv.Itoa(i)+".yaml")
-		if err := os.WriteFile(call.Args[i], values, 0o600); err != nil {
-			return nil, err
-		}
+		read, given, release.Values.Files = s.files.read, append(given, string(values)), append(release.Values.Files, values)
 	}
-	if err := s.filler.Require(string(given)); err != nil {
+	if err := s.filler.Require(string(bytes.Join(release.Values.Files, nil))); err != nil {
 		return nil, err
 	}
-	opened := chart.Open(args[chartArgument], s.job.Limits)
-	if opened.OutsideSchema {
-		call.Args = append(call.Args, "--skip-schema-validation")
-	}
-	out, err := helmRun{session: s, call: call, chart: opened, onDisk: true, files: files}.output()
+	tree, _, inTree := s.workspace.locate(s.workspace.resolve(dir).path)
+	loaded, err := (&chart.Loader{Tree: tree, Limits: s.job.Limits}).Open(inTree)
 	if err != nil {
 		return nil, err
 	}
-	return s.filler.Output(call.String(), out, string(given)+string(c.defaults)+strings.Join(args, " "))
+	defaults, err := c.fillDefaults(loaded)
+	if err != nil {
+		return nil, err
+	}
+	out, err := c.render(filepath.Base(dir), release.Name, loaded, release)
+	if err != nil {
+		return nil, err
+	}
+	return s.filler.Output("chart "+filepath.Base(dir), out, strings.Join(slices.Concat(given, defaults, []string{name}), "\n"))
+}
+
+// fillDefaults fills the values.yaml of a chart and its subcharts, and returns those that it has changed.
+func (c *charts) fillDefaults(loaded chart.Chart) (filled []string, err error) {
+	s := c.session
+	err = loaded.Edit(func(name string, data []byte, hasDefaults bool) ([]byte, error) {
+		s.noteInput(data)
+		if !hasDefaults || !s.filler.HasPlaceholder(string(data)) {
+			return data, nil
+		}
+		data, err := s.filler.Defaults(name, data)
+		filled = append(filled, string(data))
+		return data, err
+	})
+	return filled, err
 }

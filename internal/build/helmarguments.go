@@ -1,14 +1,9 @@
 package build
 
-// Each flag is one argument with its value, so that no value can pass for another flag.
-
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
@@ -35,32 +30,22 @@ func (r *release) addName() error {
 		return fmt.Errorf("%q is no name for a Helm release; set %s to at most %d lower-case letters, digits, hyphens and dots",
 			manifest.Shorten(name, 100), field, longestReleaseName)
 	}
-	r.args = append(r.args, name)
+	r.Name = name
 	return nil
 }
 
 func (r *release) addOptions() error {
 	s := r.session
 	helm := s.source.helm
-	if namespace := cmp.Or(s.target.Namespace, helm.Namespace, s.job.Application.Variables[application.VarNamespace]); namespace != "" {
-		r.args = append(r.args, "--namespace="+namespace)
-	}
+	r.Namespace = cmp.Or(s.target.Namespace, helm.Namespace, s.job.Application.Variables[application.VarNamespace])
+	r.APIVersions, r.IncludeCRDs, r.SkipTests, r.SkipSchemaValidation = s.charts.apiVersions, !helm.SkipCRDs, helm.SkipTests, helm.SkipSchemaValidation
 	if text := s.charts.kubeVersion; text != "" {
 		// This drops a vendor's suffix, which a chart's kubeVersion would take for a pre-release.
 		parsed, err := version.ParseGeneric(text)
 		if err != nil {
 			return fmt.Errorf("%q is no version of Kubernetes; set kubeVersion to one such as 1.34.0", manifest.Shorten(text, 100))
 		}
-		r.args = append(r.args, "--kube-version="+parsed.String())
-	}
-	for _, apiVersion := range s.charts.apiVersions {
-		r.args = append(r.args, "--api-versions="+apiVersion)
-	}
-	if !helm.SkipCRDs {
-		r.args = append(r.args, "--include-crds")
-	}
-	if helm.SkipTests {
-		r.args = append(r.args, "--skip-tests")
+		r.KubeVersion = parsed.String()
 	}
 	return nil
 }
@@ -90,7 +75,8 @@ func (r *release) addValues() error {
 	}
 	r.given = append(r.given, helm.Values)
 	r.session.noteInput([]byte(r.session.job.Application.Parameters.HelmValues))
-	return r.addFile("--values=", []byte(helm.Values))
+	r.Values.Files = append(r.Values.Files, []byte(helm.Values))
+	return nil
 }
 
 func (r *release) addOwnValueFiles(names []string) error {
@@ -112,22 +98,22 @@ func (r *release) addValueFile(name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	// Helm would name only our copy.
 	if err := chart.CheckValues(data); err != nil {
 		return fmt.Errorf("the value file %s: %s; make it a YAML mapping", name, r.session.messages.shorten(err.Error()))
 	}
 	r.given = append(r.given, string(data))
-	return r.addFile("--values=", data)
+	r.Values.Files = append(r.Values.Files, data)
+	return nil
 }
 
 func (r *release) addParameters() error {
 	helm := r.session.source.helm
 	for _, parameter := range helm.Parameters {
-		flag := "--set="
+		list := &r.Values.Set
 		if parameter.ForceString {
-			flag = "--set-string="
+			list = &r.Values.SetString
 		}
-		r.args = append(r.args, flag+parameter.Name+"="+parameter.Value)
+		*list = append(*list, parameter.Name+"="+parameter.Value)
 	}
 	for _, parameter := range helm.FileParameters {
 		if err := r.addFileParameter(parameter); err != nil {
@@ -138,7 +124,6 @@ func (r *release) addParameters() error {
 }
 
 func (r *release) addFileParameter(parameter application.HelmFileParameter) error {
-	// With a=PATH,b as the name, helm would read that path from the disk.
 	if strings.ContainsAny(parameter.Name, "=,") {
 		return errors.New("its name may hold no = and no comma; list each parameter on its own")
 	}
@@ -153,7 +138,8 @@ func (r *release) addFileParameter(parameter application.HelmFileParameter) erro
 			return err
 		}
 	}
-	return r.addFile("--set-file="+parameter.Name+"=", data)
+	r.Values.SetFile = append(r.Values.SetFile, [2]string{parameter.Name, string(data)})
+	return nil
 }
 
 // load reads what the finder has found.
@@ -165,12 +151,4 @@ func (r *release) load(name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not fetched; use a path, or an https or http URL", remote.Redact(name))
 	}
 	return r.finder.Tree.ReadFile(name)
-}
-
-// addFile gives helm a copy of data, after the start of a flag.
-func (r *release) addFile(flag string, data []byte) error {
-	name := filepath.Join(r.session.workspace.temp, "values-"+strconv.Itoa(len(r.args)))
-	r.args = append(r.args, flag+name)
-	r.files = append(r.files, string(data))
-	return os.WriteFile(name, data, 0o600)
 }

@@ -5,28 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/build/chart"
 	"github.com/kustomize-preview/kustomize-preview/internal/build/plain"
-	"github.com/kustomize-preview/kustomize-preview/internal/external"
-	"github.com/kustomize-preview/kustomize-preview/internal/external/reading"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-// release is one run of helm template for a Helm source. Helm sees only copies, which we have read and filled.
+// release is the render of a Helm source.
 type release struct {
+	chart.Release
 	session *session
 	finder  chart.Finder
 	chart   chart.Chart
-	args    []string
-	// files has the content of each file that the arguments name.
-	files []string
 	// given is all the filled text that the chart can read.
 	given []string
 }
@@ -35,7 +31,7 @@ type release struct {
 func (s *session) pullChart() error {
 	helm := s.source.helm
 	s.root.dir = filepath.Join(s.workspace.temp, "pulled")
-	if err := s.workspace.puller().Pull(chart.Reference{Repo: helm.Repo, Name: helm.Chart, Version: helm.Version}, s.root.dir); err != nil {
+	if err := s.workspace.puller().Pull(chart.Reference{Repo: helm.Repo, Name: helm.Chart, Version: helm.Version, IsSource: true}, s.root.dir); err != nil {
 		return fmt.Errorf("chart %s: %w", helm.Chart, remote.WithoutURL(err))
 	}
 	return s.workspace.mount(s.root.dir)
@@ -44,12 +40,12 @@ func (s *session) pullChart() error {
 // puller downloads each address once, since dependencies often share a repository and its large index.
 func (w *workspace) puller() chart.Puller {
 	downloaded := map[string][]byte{}
-	download := func(address, digest string) ([]byte, error) {
-		if downloaded[address] != nil {
-			return downloaded[address], nil
+	download := func(request remote.Request) ([]byte, error) {
+		if downloaded[request.URL] != nil {
+			return downloaded[request.URL], nil
 		}
-		response, err := w.fetch(remote.Request{URL: address, Kind: reading.File, Digest: digest})
-		downloaded[address] = response.Body
+		response, err := w.fetch(request)
+		downloaded[request.URL] = response.Body
 		return response.Body, err
 	}
 	return chart.Puller{Registry: &http.Client{Transport: registryTransport{w.host}}, Download: download, Memory: w.host, Limits: w.limits}
@@ -90,28 +86,14 @@ func (s *session) variablesForHelm() []string {
 }
 
 func (r *release) addChart() (err error) {
-	workspace := r.session.workspace
-	target := filepath.Join(workspace.temp, "chart")
-	loader := chart.Loader{Tree: r.finder.Tree, Limits: workspace.limits, Edit: r.fillDefaults}
-	r.chart, err = loader.Assemble(r.finder.Dir, workspace.puller())
-	r.args = append(r.args, target)
-	// Helm may reach nothing itself, and not every system has a sandbox to stop it.
-	if r.chart.OutsideSchema || r.session.source.helm.SkipSchemaValidation {
-		r.args = append(r.args, "--skip-schema-validation")
-	}
-	return err
-}
-
-// fillDefaults fills the values.yaml of a chart and its subcharts, which helm reads itself.
-func (r *release) fillDefaults(name string, data []byte) ([]byte, error) {
 	s := r.session
-	s.noteInput(data)
-	if path.Base(name) != "values.yaml" || !s.filler.HasPlaceholder(string(data)) {
-		return data, nil
+	loader := chart.Loader{Tree: r.finder.Tree, Limits: s.job.Limits}
+	if r.chart, err = loader.Assemble(r.finder.Dir, s.workspace.puller()); err != nil {
+		return err
 	}
-	data, err := s.filler.Defaults(name, data)
-	r.given = append(r.given, string(data))
-	return data, err
+	defaults, err := s.charts.fillDefaults(r.chart)
+	r.given = append(r.given, defaults...)
+	return err
 }
 
 func (r *release) template() ([]manifest.Object, error) {
@@ -119,12 +101,13 @@ func (r *release) template() ([]manifest.Object, error) {
 	if s.filler.Missing() != nil {
 		return nil, fill.ErrUnset
 	}
-	call := external.Call{Kind: external.Helm, Path: cmp.Or(s.source.helm.Chart, s.job.Path), Args: append([]string{"template"}, r.args...)}
-	out, err := helmRun{session: s, call: call, chart: r.chart, files: r.files}.output()
+	name := cmp.Or(s.source.helm.Chart, s.job.Path)
+	out, err := s.charts.render(name, "", r.chart, r.Release)
 	if err != nil {
 		return nil, err
 	}
-	out, err = s.filler.Output(call.String(), out, strings.Join(append(r.given, r.args...), "\n"))
+	given := slices.Concat(r.given, r.Values.Set, r.Values.SetString, r.APIVersions, []string{r.Name, r.Namespace})
+	out, err = s.filler.Output("chart "+name, out, strings.Join(given, "\n"))
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +116,7 @@ func (r *release) template() ([]manifest.Object, error) {
 		err = s.checkNamed(objects)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the output of %s: %s; helm template shows that output", call, s.messages.shorten(err.Error()))
+		return nil, fmt.Errorf("the output of chart %s: %s; helm template shows that output", name, s.messages.shorten(err.Error()))
 	}
 	return objects, nil
 }

@@ -33,14 +33,17 @@ func (s *session) kustomizeAround(objects []manifest.Object) ([]manifest.Object,
 	if err != nil {
 		return nil, err
 	}
-	objects, aside := s.setAside(lastOfEach(objects, destination))
-	text, err := plainStream(objects)
-	if err != nil {
-		return nil, err
+	const batchSize = 100
+	objects, imaged, aside := s.setAside(lastOfEach(objects, destination))
+	for len(imaged) > batchSize {
+		built, err := s.kustomizeThese(imaged[:batchSize])
+		if err != nil {
+			return nil, err
+		}
+		aside.add(built...)
+		imaged = imaged[batchSize:]
 	}
-	s.recording.File(text)
-	s.files.virtual[filepath.Join(s.root.dir, sourceObjectsFile)] = text
-	objects, err = s.kustomize()
+	objects, err = s.kustomizeThese(append(objects, imaged...))
 	objects = aside.rejoin(objects)
 	for _, object := range objects {
 		if strings.Contains(manifest.Identify(object).Name, lentName) {
@@ -48,6 +51,16 @@ func (s *session) kustomizeAround(objects []manifest.Object) ([]manifest.Object,
 		}
 	}
 	return objects, err
+}
+
+func (s *session) kustomizeThese(objects []manifest.Object) ([]manifest.Object, error) {
+	text, err := plainStream(objects)
+	if err != nil {
+		return nil, err
+	}
+	s.recording.File(text)
+	s.files.virtual[filepath.Join(s.root.dir, sourceObjectsFile)] = text
+	return s.kustomize()
 }
 
 // writeWrapper puts our kustomization where kustomize will look for the application's.

@@ -94,6 +94,3 @@ func changeOf(kind reading.Kind) Reason {
 
 // RanProgram is told of each function and plugin.
 func (f *InFlightBuild) RanProgram() { f.Abandon(Function) }
-
-// RanImpureChart is told of each run of helm with no proof that the next would print the same.
-func (f *InFlightBuild) RanImpureChart() { f.Abandon(Chart) }

@@ -128,7 +128,7 @@ func TestWhatASecondRequestFinds(t *testing.T) {
 		r.outside = answer
 		return r
 	}
-	byCommit, byBranch, withChart := reads(reading.Commit, "a"), reads(reading.Ref, "a"), reads(reading.Helm, "a")
+	byCommit, byBranch, withChart := reads(reading.Commit, "a"), reads(reading.Ref, "a"), reads(reading.Variable, "a")
 	large := request{content: strings.Repeat("a", 5000), value: "1"}
 	for name, c := range map[string]struct {
 		first, second request
@@ -148,8 +148,7 @@ func TestWhatASecondRequestFinds(t *testing.T) {
 		"other credentials":            {byCommit, reads(reading.Commit, "b"), "first-build credentials"},
 		"what cannot be asked again":   {reads(reading.File, ""), plain, "remote-content first-build"},
 		"a chart, for another project": {withChart, request{content: "a", value: "1", outside: "a"}, "first-build hit"},
-		"another helm":                 {withChart, reads(reading.Helm, "b"), "first-build chart"},
-		"an impure chart":              {doing((*cache.InFlightBuild).RanImpureChart), plain, "chart first-build"},
+		"another variable":             {withChart, reads(reading.Variable, "b"), "first-build chart"},
 		"too many inputs":              {doing(readMuch), plain, "too-large first-build"},
 		"a program":                    {doing((*cache.InFlightBuild).RanProgram), plain, "function first-build"},
 	} {

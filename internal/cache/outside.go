@@ -47,7 +47,7 @@ func (l *lookup) confirm(cached *entry) error {
 
 // blameChart gives the chart as the reason for another value, since a build that has one takes tokens in no field.
 func blameChart(err error, readings []reading.Reading) error {
-	isHelm := func(got reading.Reading) bool { return got.Kind == reading.Helm }
+	isHelm := func(got reading.Reading) bool { return got.Kind == reading.Variable }
 	if refusal, refused := errors.AsType[*Refusal](err); refused && refusal.Reason != TooLarge && slices.ContainsFunc(readings, isHelm) {
 		return &Refusal{Chart}
 	}

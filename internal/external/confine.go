@@ -33,7 +33,7 @@ func (s *Session) confinement(call Call) (confinement, error) {
 	switch {
 	case isFunction && s.Exec == Off:
 		return 0, errors.New("functions are turned off here by --exec=off; remove it from the kustomization, or ask the operator")
-	case s.Exec == Trusted && call.Kind != Helm:
+	case s.Exec == Trusted:
 		return unconfined, nil
 	}
 	unavailable := s.TrySandbox()

@@ -7,7 +7,7 @@ import (
 
 func TestConfinement(t *testing.T) {
 	const refused = confinement(-1)
-	function, plugin, helm := Call{Kind: Function, Path: "fn"}, Call{Kind: Plugin, Path: "g/v1/old/Old"}, Call{Kind: Helm, Path: "web"}
+	function, plugin := Call{Kind: Function, Path: "fn"}, Call{Kind: Plugin, Path: "g/v1/old/Old"}
 	discovery, ownDiscovery := Call{Kind: Discovery, Path: "/bin/sh"}, Call{Kind: Discovery, Path: "hack/find.sh"}
 	for _, c := range []struct {
 		mode          Mode
@@ -15,12 +15,11 @@ func TestConfinement(t *testing.T) {
 		with, without confinement
 	}{
 		{Sandboxed, []Call{function, plugin, ownDiscovery}, sandboxed, refused},
-		{Sandboxed, []Call{helm, discovery}, sandboxed, bare},
+		{Sandboxed, []Call{discovery}, sandboxed, bare},
 		{Off, []Call{function, plugin}, refused, refused},
-		{Off, []Call{helm, discovery}, sandboxed, bare},
+		{Off, []Call{discovery}, sandboxed, bare},
 		{Off, []Call{ownDiscovery}, sandboxed, refused},
 		{Trusted, []Call{function, plugin, discovery, ownDiscovery}, unconfined, unconfined},
-		{Trusted, []Call{helm}, sandboxed, bare},
 	} {
 		for trial, want := range map[error]confinement{nil: c.with, errors.New("no Landlock"): c.without} {
 			session := Session{Shared: Shared{Settings: Settings{Exec: c.mode}, TrySandbox: func() error { return trial }}}

@@ -18,12 +18,6 @@ var ErrNoProgram = errors.New("there is no such file")
 func (s *Session) find(call Call, dir string) (string, error) {
 	file := call.Path
 	switch {
-	case call.Kind == Helm:
-		found, err := exec.LookPath("helm")
-		if err != nil {
-			return "", errors.New("helm is not installed; use the image's tools target, or put helm on PATH")
-		}
-		return found, nil
 	case !strings.Contains(file, "/"):
 		found, err := exec.LookPath(file)
 		if err != nil {

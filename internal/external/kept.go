@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"syscall"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/external/reading"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
@@ -18,48 +16,22 @@ func (s *Session) ReportTo(report func(reading.Reading)) { s.client.Report = rep
 // Ask repeats what another render has asked, as this render. A session with no workspace runs no program, and may
 // return remote.ErrNeedsGit.
 func (s *Session) Ask(ctx context.Context, question reading.Question) (answer string, err error) {
-	switch question.Kind {
-	case reading.Variable:
+	if question.Kind == reading.Variable {
 		return fmt.Sprintf("%x", store.KeyOf(s.request[question.Name])), nil
-	case reading.Helm:
-		return s.helmIdentity(), nil
 	}
 	done := s.doing(ctx, "fetching "+remote.Redact(question.Name))
 	defer done()
 	return s.client.Ask(ctx, question)
 }
 
-// UseHelm notes that the build depends on helm and on these variables. It returns a text that changes with the
-// binary, or "" if helm's output is not worth keeping.
-func (s *Session) UseHelm(ctx context.Context, variables []string) string {
-	questions := []reading.Question{{Kind: reading.Helm}}
+// DependOn notes that the build depends on these variables.
+func (s *Session) DependOn(ctx context.Context, variables []string) {
 	for _, name := range variables {
-		questions = append(questions, reading.Question{Kind: reading.Variable, Name: name})
-	}
-	for _, question := range questions {
-		answer, _ := s.Ask(ctx, question) // Only the network fails.
-		if s.client.Report != nil {
+		question := reading.Question{Kind: reading.Variable, Name: name}
+		if answer, _ := s.Ask(ctx, question); s.client.Report != nil { // Only the network fails.
 			s.client.Report(reading.Reading{Question: question, Answer: answer})
 		}
 	}
-	if s.Store == nil {
-		return ""
-	}
-	return s.helmIdentity()
-}
-
-// helmIdentity is "" when there is no helm. To read all of the binary would take longer than most charts.
-func (s *Session) helmIdentity() string {
-	path, err := s.find(Call{Kind: Helm}, "")
-	if err != nil {
-		return ""
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	stat, _ := info.Sys().(*syscall.Stat_t)
-	return fmt.Sprintln(path, stat.Dev, stat.Ino, info.Size(), info.ModTime().UnixNano())
 }
 
 // workKey keeps what workers have worked out apart from what the server has fetched.

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
@@ -34,14 +33,13 @@ type Kind string
 const (
 	Function  Kind = "function"
 	Plugin    Kind = "legacy plugin"
-	Helm      Kind = "chart"
 	Discovery Kind = "discovery command"
 )
 
 // Call asks for a program to be run.
 type Call struct {
 	Kind Kind
-	// Path is the program as the user wrote it. For a legacy plugin it is GROUP/VERSION/kind/Kind, for Helm the chart's name.
+	// Path is the program as the user wrote it. For a legacy plugin it is GROUP/VERSION/kind/Kind.
 	Path      string
 	Args, Env []string
 	// Dir is relative to the repository, or absolute in a remote base.
@@ -50,8 +48,6 @@ type Call struct {
 	Stdin []byte
 	// Config is a legacy plugin's configuration.
 	Config []byte
-	// Pure is true for a run of helm that either fails, or prints what its chart and arguments alone decide.
-	Pure bool
 }
 
 func (c Call) String() string { return string(c.Kind) + " " + c.Path }
@@ -102,7 +98,7 @@ func (s *Session) run(ctx context.Context, call Call, stdin io.Reader, stdout io
 	if exit, failed := errors.AsType[*process.ExitError](err); failed {
 		checkout := cmp.Or(s.checkout, private)
 		exit.Stderr = strings.NewReplacer(home.Path, "$TMPDIR", checkout+"/", "", checkout, ".").Replace(exit.Stderr)
-		if held == sandboxed && call.Kind != Helm {
+		if held == sandboxed {
 			err = fmt.Errorf("%w\n%s", err, sandboxHint)
 		}
 	}
@@ -113,17 +109,12 @@ func (s *Session) run(ctx context.Context, call Call, stdin io.Reader, stdout io
 func (s *Session) prepare(ctx context.Context, call Call, home string, confined bool) (program sandbox.Program, dir string, err error) {
 	program = sandbox.Program{Args: call.Args, Write: home, MaxABI: s.LandlockABI}
 	env := application.Env{"PATH": s.Environ["PATH"], "HOME": home, "TMPDIR": home}
-	switch {
-	case call.Kind == Helm:
-		// Helm makes garbage fast and holds little, so collecting less often saves a fifth of its time.
-		env["GOGC"] = "400"
-		env["GOMEMLIMIT"] = strconv.FormatInt(int64(s.Limits.Memory/4), 10)
-	case confined:
+	if confined {
 		env = env.With(s.visibleEnv())
-	default:
+	} else {
 		env = s.Environ.With(s.request)
 	}
-	dir, err = s.workingDir(ctx, call, home)
+	dir, err = s.workingDir(ctx, call)
 	if err != nil {
 		return program, "", err
 	}
@@ -170,10 +161,7 @@ func realPath(path string) string {
 	return path
 }
 
-func (s *Session) workingDir(ctx context.Context, call Call, home string) (string, error) {
-	if call.Kind == Helm {
-		return home, nil
-	}
+func (s *Session) workingDir(ctx context.Context, call Call) (string, error) {
 	checkout, err := s.checkoutDir(ctx)
 	if filepath.IsAbs(call.Dir) {
 		return call.Dir, err

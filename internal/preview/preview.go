@@ -33,10 +33,11 @@ type Result struct {
 	// InvalidNames is empty unless the settings have Explain. It is for a plain source: any other fails with them.
 	InvalidNames []InvalidName
 	// NeedsKey is true when it has random values.
-	NeedsKey   bool
-	LostLabels LostLabels
-	Move       output.Move
-	Settings   Settings
+	NeedsKey       bool
+	LostLabels     LostLabels
+	OutsideSchemas []string
+	Move           output.Move
+	Settings       Settings
 }
 
 // draft is a preview while the steps work on it.
@@ -109,7 +110,7 @@ func Run(ctx context.Context, built output.Built, settings Settings, schemas *sc
 			return Result{}, err
 		}
 	}
-	result.NeedsKey = d.keyUser != ""
+	result.NeedsKey, result.OutsideSchemas = d.keyUser != "" || built.NeedsKey, built.OutsideSchemas
 	return result, nil
 }
 

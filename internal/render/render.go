@@ -39,6 +39,8 @@ type Request struct {
 	Without []string
 	// IsEarlier is true for the revision that a local command compares with.
 	IsEarlier bool
+	// StoppedAt is that of the build. Only the local commands set it.
+	StoppedAt time.Time
 	// Ticket gets the memory for the result. A local command needs none.
 	Ticket *Ticket
 }
@@ -48,8 +50,8 @@ type Result struct {
 	preview.Result
 	// Uses lists where variables are mentioned.
 	Uses []fill.Use
-	// RanProgram is true when helm or a function ran, so that another render may differ. Only pure output is cached.
-	RanProgram bool
+	// MayVary is true when a function ran or a chart used chance, so that another render may differ.
+	MayVary bool
 	// Miss says why the cache did not serve the render. It is "" for a hit.
 	Miss   cache.Reason
 	Stages Stages
@@ -84,7 +86,7 @@ func (e *Engine) newRendering(request Request) *rendering {
 	r := &rendering{Engine: e, tree: request.Tree, result: Result{Miss: cache.Failed}}
 	r.env = e.settings.Environ.Only(placeholder.EnvPrefix).With(request.Env)
 	r.job = build.Job{Path: path.Clean(request.Path), Options: e.settings.Build, Limits: e.settings.Limits}
-	r.job.Native = request.Native
+	r.job.Native, r.job.StoppedAt = request.Native, request.StoppedAt
 	r.mode = preview.Mode{Explain: !e.settings.serves(), IsEarlier: request.IsEarlier}
 	r.job.Options.EnableHelm = r.job.Options.EnableHelm || request.EnableHelm
 	if request.Ticket == nil {

@@ -18,7 +18,7 @@ func (r *rendering) perform(ctx context.Context, task worker.Task, host worker.H
 		host.Session, host.Reply = session, r.reply
 		outcome, err = w.Perform(ctx, task, host)
 		*stage += time.Since(start)
-		r.result.RanProgram = outcome.RanProgram
+		r.result.MayVary = outcome.MayVary
 		return err
 	})
 	r.result.Uses = outcome.Uses

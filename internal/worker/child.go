@@ -78,7 +78,7 @@ func (c child) serveTask(way pipe) error {
 	c.server.begin(toServer, task.Job.Limits)
 	debug.SetMemoryLimit(int64(task.Job.Limits.Memory) * 3 / 4)
 	outcome, failed := task.perform(c.builder)
-	outcome.RanProgram = c.server.ranProgram.Load()
+	outcome.MayVary = outcome.MayVary || c.server.ranProgram.Load()
 	// Once the server has the outcome, it may kill this process.
 	if err := process.SaveCoverage(); err != nil {
 		return err

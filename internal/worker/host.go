@@ -38,10 +38,10 @@ func (h Host) answer(ctx context.Context, question call, input io.Reader, data i
 	case verbClone:
 		err = h.Session.Clone(ctx, *question.Base)
 	case verbRun:
-		h.noteRun(*question.Program)
+		h.InFlightBuild.RanProgram()
 		err = h.Session.Run(ctx, *question.Program, input, data)
-	case verbUseHelm:
-		_, err = io.WriteString(data, h.Session.UseHelm(ctx, question.Variables))
+	case verbDependOn:
+		h.Session.DependOn(ctx, question.Variables)
 	case verbRecall:
 		answer.Found, err = h.Session.Recall(ctx, *question.Key, data)
 	case verbKeep:
@@ -51,15 +51,6 @@ func (h Host) answer(ctx context.Context, question call, input io.Reader, data i
 	}
 	answer.Failure = newFailure(err)
 	return answer
-}
-
-func (h Host) noteRun(program external.Call) {
-	switch {
-	case program.Kind != external.Helm:
-		h.InFlightBuild.RanProgram()
-	case !program.Pure:
-		h.InFlightBuild.RanImpureChart()
-	}
 }
 
 // converse answers the worker until it says that it is done.

@@ -133,10 +133,9 @@ func (p *parent) Run(program external.Call) ([]byte, error) {
 	return answer.Data, err
 }
 
-func (p *parent) UseHelm(variables ...string) string {
+func (p *parent) DependOn(variables ...string) {
 	// With the server gone, nothing is kept anyway. The same holds below.
-	answer, _ := p.ask(call{Verb: verbUseHelm, Variables: variables}, nil)
-	return string(answer.Data)
+	_, _ = p.ask(call{Verb: verbDependOn, Variables: variables}, nil)
 }
 
 func (p *parent) Recall(key store.Key) ([]byte, bool) {

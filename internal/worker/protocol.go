@@ -33,7 +33,7 @@ const (
 	verbFetch
 	verbClone
 	verbRun
-	verbUseHelm
+	verbDependOn
 	verbRecall
 	verbKeep
 	verbUncacheable

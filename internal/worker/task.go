@@ -30,8 +30,8 @@ type Outcome struct {
 	// Built is true when kustomize succeeded. Build is its output, unless that is over the task's CacheRoom.
 	Built bool
 	Build *cache.Build
-	// RanProgram is true when helm or a function ran.
-	RanProgram bool
+	// MayVary is true when a function ran, or a chart used chance.
+	MayVary bool
 }
 
 // TargetOf returns the part of the settings that a build depends on.
@@ -55,7 +55,7 @@ func (t Task) perform(builder *build.Builder) (outcome Outcome, err error) {
 		}
 		unfilled = result.Build
 		unfilled.Uses = outcome.Uses
-		outcome.Built = true
+		outcome.Built, outcome.MayVary = true, unfilled.Facts.Varies
 		if limit.Size(unfilled.Size()) <= t.CacheRoom {
 			outcome.Build = unfilled
 		}

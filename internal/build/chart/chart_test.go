@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
+
 	"github.com/kustomize-preview/kustomize-preview/internal/external/store"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 )
@@ -54,7 +56,8 @@ func pull(t *testing.T, entries ...tar.Header) (string, error) {
 	if err := errors.Join(append(errs, writer.Close(), zipped.Close())...); err != nil {
 		t.Fatal(err)
 	}
-	puller := Puller{Limits: limit.Defaults(), Memory: memory{}, Download: func(address, _ string) ([]byte, error) {
+	puller := Puller{Limits: limit.Defaults(), Memory: memory{}, Download: func(request remote.Request) ([]byte, error) {
+		address := request.URL
 		switch address {
 		case "https://charts.test/stable/index.yaml":
 			return []byte("entries: {web: [{version: 2.0.0}, {version: 1.0.0, urls: [web-1.tgz]}]}"), nil

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 
+	helm "helm.sh/helm/v4/pkg/chart/v2"
+
 	"sigs.k8s.io/yaml"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
@@ -16,23 +18,11 @@ const metadataFile = "Chart.yaml"
 
 // metadata is what we need of Chart.yaml, requirements.yaml or a lock file.
 type metadata struct {
-	APIVersion   string       `json:"apiVersion"`
-	Name         string       `json:"name"`
-	Version      string       `json:"version"`
-	Dependencies []dependency `json:"dependencies"`
-	Digest       string       `json:"digest"`
-}
-
-// dependency has helm's fields in helm's order, because a lock's digest is that of their JSON.
-type dependency struct {
-	Name         string   `json:"name"`
-	Version      string   `json:"version,omitempty"`
-	Repository   string   `json:"repository"`
-	Condition    string   `json:"condition,omitempty"`
-	Tags         []string `json:"tags,omitempty"`
-	Enabled      bool     `json:"enabled,omitempty"`
-	ImportValues []any    `json:"import-values,omitempty"`
-	Alias        string   `json:"alias,omitempty"`
+	APIVersion   string            `json:"apiVersion"`
+	Name         string            `json:"name"`
+	Version      string            `json:"version"`
+	Dependencies []helm.Dependency `json:"dependencies"`
+	Digest       string            `json:"digest"`
 }
 
 // loaded is a chart's files, and its directory for messages.
@@ -67,7 +57,7 @@ func (c loaded) metadata() (metadata, error) {
 }
 
 // locked returns the dependencies as the lock file has them, or as they are listed if there is none.
-func (c loaded) locked(own metadata) ([]dependency, error) {
+func (c loaded) locked(own metadata) ([]helm.Dependency, error) {
 	for _, name := range []string{"requirements.lock", "Chart.lock"} {
 		var lock metadata
 		found, err := c.read(name, &lock)
@@ -86,7 +76,7 @@ func (c loaded) locked(own metadata) ([]dependency, error) {
 	return own.Dependencies, nil
 }
 
-func digest(listed, locked []dependency) string {
-	text, _ := json.Marshal([][]dependency{listed, locked}) // What came from JSON always encodes.
+func digest(listed, locked []helm.Dependency) string {
+	text, _ := json.Marshal([][]helm.Dependency{listed, locked}) // What came from JSON always encodes.
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(text))
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
+	helm "helm.sh/helm/v4/pkg/chart/v2"
 )
 
 const schemaFile = "values.schema.json"
@@ -14,21 +14,17 @@ const schemaFile = "values.schema.json"
 // Helm has these drafts built in.
 var knownDraft = regexp.MustCompile(`^https?://json-schema\.org/(draft-0[467]/|draft/2019-09/|draft/2020-12/)?schema#?$`)
 
-// hasOutsideSchema reports whether a chart or a subchart has a schema for its values that refers to a URL or another
-// file. Helm would fetch or read that itself.
-func (l *Loader) hasOutsideSchema(files []file, depth int) bool {
-	return slices.ContainsFunc(files, func(f file) bool {
-		if strings.HasSuffix(f.name, schemaFile) {
-			var schema any
-			_ = json.Unmarshal(textfile.Clean(f.data), &schema) // Helm reports it.
-			return refersOutside(schema)
+// dropOutsideSchemas takes out each schema that refers to a URL or another file, and returns their paths. Helm refuses
+// those, and its earlier releases fetched them.
+func dropOutsideSchemas(root *helm.Chart) (dropped []string) {
+	for _, next := range withSubcharts(root) {
+		var schema any
+		_ = json.Unmarshal(next.Schema, &schema) // Helm reports it.
+		if refersOutside(schema) {
+			next.Schema, dropped = nil, append(dropped, next.ChartFullPath()+"/"+schemaFile)
 		}
-		if !strings.HasSuffix(f.name, ".tgz") {
-			return false
-		}
-		packed, err := l.unpackSome(f.data, schemaFile, ".tgz")
-		return err != nil || depth > deepest || l.hasOutsideSchema(packed, depth+1)
-	})
+	}
+	return dropped
 }
 
 func refersOutside(schema any) bool {
@@ -49,7 +45,7 @@ func isOutsideReference(key string, value any) bool {
 	target, isText := value.(string)
 	switch key {
 	case "$ref", "$dynamicRef", "$recursiveRef":
-		return isText && !strings.HasPrefix(target, "#")
+		return isText && !strings.HasPrefix(target, "#") && !strings.HasPrefix(target, "urn:")
 	case "$schema":
 		return isText && !knownDraft.MatchString(target)
 	}

@@ -3,64 +3,56 @@ package chart
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helm "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
-	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
 // Chart is all that helm template needs of a chart.
-type Chart struct {
-	files []file
-	// OutsideSchema is true when helm would have to leave the chart in order to validate its values.
-	OutsideSchema bool
+type Chart struct{ files []file }
+
+// Open reads the chart in dir as it is.
+func (l *Loader) Open(dir string) (Chart, error) {
+	files, err := l.load(dir)
+	return Chart{files}, err
 }
 
-// Assemble reads the chart in dir. As in Argo CD, vendored dependencies are used if all are there. Otherwise all are
+// Assemble is Open with the dependencies. As in Argo CD, vendored ones are used if all are there. Otherwise all are
 // fetched, as by helm dependency build.
 func (l *Loader) Assemble(dir string, puller Puller) (Chart, error) {
 	files, err := l.load(dir)
-	if err != nil {
-		return Chart{}, err
+	if err == nil {
+		files, err = l.withDependencies(loaded{dir, files}, puller)
 	}
-	files, err = l.withDependencies(loaded{dir, files}, puller)
-	if err != nil {
-		return Chart{}, err
-	}
-	chart := Chart{files: files, OutsideSchema: l.hasOutsideSchema(files, 0)}
-	return chart, l.spend(dir, 0)
+	return Chart{files}, err
 }
 
-// Open reads a chart on disk, with the files that helm will ignore. One that cannot be read is empty: helm reports the fault.
-func Open(dir string, limits limit.Limits) Chart {
-	tree, err := source.OpenDirectory(dir, limits)
-	if err != nil {
-		return Chart{OutsideSchema: true}
+var defaultsFile = regexp.MustCompile(`^(charts/[^_./][^/]*/)*values\.yaml$`)
+
+// Edit lets change see each file, and replace it. HasDefaults is true for the values of the chart or of a subchart.
+func (c Chart) Edit(change func(origin string, data []byte, hasDefaults bool) ([]byte, error)) (err error) {
+	for i, f := range c.files {
+		if c.files[i].data, err = change(f.origin, f.data, defaultsFile.MatchString(f.name)); err != nil {
+			return err
+		}
 	}
-	defer tree.Close()
-	all := walk{Loader: &Loader{Tree: tree, Limits: limits}, top: ".", withGit: true}
-	if all.directory(".") != nil {
-		all.files = nil
-	}
-	chart := Chart{files: all.files}
-	if chart.IsEmpty() || all.hasOutsideSchema(chart.files, 0) {
-		// The cause may be a file that helm ignores.
-		l := &Loader{Tree: tree, Limits: limits}
-		files, err := l.load(".")
-		chart.OutsideSchema = err != nil || l.hasOutsideSchema(files, 0)
-	}
-	return chart
+	return nil
 }
 
-// IsEmpty reports whether nothing is known of the chart's files.
-func (c Chart) IsEmpty() bool { return len(c.files) == 0 }
+func (c Chart) buffered() (files []*archive.BufferedFile) {
+	for _, f := range c.files {
+		files = append(files, &archive.BufferedFile{Name: f.name, Data: f.data})
+	}
+	return files
+}
 
 // Digest differs for any two charts.
 func (c Chart) Digest() string {
@@ -73,41 +65,26 @@ func (c Chart) Digest() string {
 	return string(digest.Sum(nil))
 }
 
-// Write puts the chart on the disk.
-func (c Chart) Write(target string) error {
-	for _, f := range c.files {
-		name := filepath.Join(target, f.name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(name, f.data, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (l *Loader) withDependencies(c loaded, puller Puller) ([]file, error) {
 	own, err := c.metadata()
 	if err != nil || len(own.Dependencies) == 0 {
 		return c.files, err
 	}
-	subchartIn := map[string]string{}
-	vendored := map[string]bool{}
+	subchartIn, vendored := map[string]string{}, map[string]bool{}
 	for _, f := range c.files {
-		if name := l.subchartName(f); name != "" {
-			subchartIn[f.name] = name
-			vendored[name] = true
+		if isMetadata, _ := path.Match("charts/[^_.]*/"+metadataFile, f.name); isMetadata {
+			described, _ := loaded{files: []file{{name: metadataFile, data: f.data}}}.metadata() // Helm reports a subchart that is broken.
+			subchartIn[path.Dir(f.name)], vendored[described.Name] = described.Name, true
 		}
 	}
-	if !slices.ContainsFunc(own.Dependencies, func(d dependency) bool { return !vendored[d.Name] }) {
+	if !slices.ContainsFunc(own.Dependencies, func(d helm.Dependency) bool { return !vendored[d.Name] }) {
 		return c.files, nil
 	}
 	wanted, err := c.locked(own)
 	if err != nil {
 		return nil, err
 	}
-	files := slices.DeleteFunc(c.files, func(f file) bool { return isReplaced(f, subchartIn[f.name], wanted) })
+	files := slices.DeleteFunc(c.files, func(f file) bool { return isReplaced(f, subchartIn, wanted) })
 	fetched := map[Reference]bool{}
 	for i, d := range wanted {
 		reference := Reference{Repo: d.Repository, Name: d.Name, Version: d.Version}
@@ -115,39 +92,25 @@ func (l *Loader) withDependencies(c loaded, puller Puller) ([]file, error) {
 			continue
 		}
 		fetched[reference] = true
-		archive, err := l.fetch(c.dir, reference, puller)
+		// Its own name is the author's choice, so it stays out of the path.
+		more, err := l.fetch(c.dir, fmt.Sprintf("charts/fetched-dependency-%d", i), reference, puller)
 		if err != nil {
 			return nil, fmt.Errorf("%s: the dependency %s: %w", path.Join(c.dir, metadataFile), d.Name, remote.WithoutURL(err))
 		}
-		// Its own name is the author's choice, so it stays out of the path.
-		files = append(files, file{fmt.Sprintf("charts/fetched-dependency-%d.tgz", i), archive})
+		files = append(files, more...)
 	}
 	return files, nil
 }
 
-// subchartName returns the name of the chart under charts/ that this file describes or holds, or "".
-func (l *Loader) subchartName(f file) string {
-	isArchive, _ := path.Match("charts/[^_.]*.tgz", f.name)
-	isMetadata, _ := path.Match("charts/[^_.]*/"+metadataFile, f.name)
-	var subchart loaded
-	switch {
-	case isArchive:
-		subchart.files, _ = l.unpackSome(f.data, metadataFile) // Helm reports a subchart that is broken.
-	case isMetadata:
-		subchart.files = []file{{metadataFile, f.data}}
-	}
-	described, _ := subchart.metadata() // The same.
-	return described.Name
+// isReplaced is true in the archives that helm dependency build deletes: all but those of dependencies with no repository.
+func isReplaced(f file, subchartIn map[string]string, wanted []helm.Dependency) bool {
+	dir, _, _ := strings.Cut(strings.TrimPrefix(f.name, "charts/"), "/")
+	isOnlyVendored := func(d helm.Dependency) bool { return d.Name == subchartIn["charts/"+dir] && d.Repository == "" }
+	return f.isPacked && strings.HasSuffix(dir, ".tgz.d") && !slices.ContainsFunc(wanted, isOnlyVendored)
 }
 
-// isReplaced is true for the archives that helm dependency build deletes: all but those of dependencies with no repository.
-func isReplaced(f file, name string, wanted []dependency) bool {
-	isOnlyVendored := func(d dependency) bool { return d.Name == name && d.Repository == "" }
-	return name != "" && path.Ext(f.name) == ".tgz" && !slices.ContainsFunc(wanted, isOnlyVendored)
-}
-
-// fetch returns the archive of a dependency of the chart in dir.
-func (l *Loader) fetch(dir string, wanted Reference, puller Puller) ([]byte, error) {
+// fetch returns the files of a dependency of the chart in dir, below a name.
+func (l *Loader) fetch(dir, name string, wanted Reference, puller Puller) ([]file, error) {
 	fetch := puller.fromRepository
 	switch repo := wanted.Repo; {
 	case repo == "":
@@ -155,19 +118,19 @@ func (l *Loader) fetch(dir string, wanted Reference, puller Puller) ([]byte, err
 	case strings.HasPrefix(repo, "@") || strings.HasPrefix(repo, "alias:"):
 		return nil, fmt.Errorf("only Argo CD knows the repository %s; write its URL", repo)
 	case strings.HasPrefix(repo, "file://"):
-		return l.packLocal(dir, wanted)
+		return l.loadLocal(dir, name, wanted)
 	case strings.HasPrefix(repo, "oci://"):
 		wanted.Repo = strings.TrimSuffix(repo, "/")
 		fetch = puller.fromRegistry
 	}
-	archive, err := fetch(wanted)
+	packed, err := fetch(wanted)
 	if err != nil {
 		return nil, err
 	}
-	return archive, l.spend(wanted.Name, limit.Size(len(archive)))
+	return l.opened(file{name: name + ".tgz", data: packed, origin: wanted.Name})
 }
 
-func (l *Loader) packLocal(parent string, wanted Reference) ([]byte, error) {
+func (l *Loader) loadLocal(parent, name string, wanted Reference) ([]file, error) {
 	relative := strings.TrimPrefix(wanted.Repo, "file://")
 	if path.IsAbs(relative) {
 		return nil, fmt.Errorf("%s %w", relative, source.ErrOutside)
@@ -181,17 +144,11 @@ func (l *Loader) packLocal(parent string, wanted Reference) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !satisfies(own.Version, wanted.Version) {
+	if !chartutil.IsCompatibleRange(wanted.Version, own.Version) {
 		return nil, fmt.Errorf("%s has the version %q, and %q is wanted; change one, and run helm dependency update", dir, own.Version, wanted.Version)
 	}
-	return pack(files)
-}
-
-func satisfies(version, versionRange string) bool {
-	constraint, err := semver.NewConstraint(versionRange)
-	if err != nil {
-		return false
+	for i := range files {
+		files[i].name = name + "/" + files[i].name
 	}
-	parsed, err := semver.NewVersion(version)
-	return err == nil && constraint.Check(parsed)
+	return files, nil
 }

@@ -1,13 +1,20 @@
 package chart
 
 import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	helm "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
@@ -41,48 +48,44 @@ func (c contents) open(t *testing.T) *source.Tree {
 
 func (c contents) packed(t *testing.T) string {
 	t.Helper()
-	var files []file
+	var out bytes.Buffer
+	zipped := gzip.NewWriter(&out)
+	writer := tar.NewWriter(zipped)
+	var errs []error
 	for name, text := range c {
-		files = append(files, file{name, []byte(text)})
+		errs = append(errs, writer.WriteHeader(&tar.Header{Name: "chart/" + name, Size: int64(len(text))}))
+		_, err := writer.Write([]byte(text))
+		errs = append(errs, err)
 	}
-	archive, err := pack(files)
-	if err != nil {
+	if err := errors.Join(append(errs, writer.Close(), zipped.Close())...); err != nil {
 		t.Fatal(err)
 	}
-	return string(archive)
+	return out.String()
 }
 
 const libIndex = "entries: {lib: [{version: 1.0.0, urls: [old.tgz]}, {version: 1.1.0, urls: [new.tgz]}]}"
 
 // stage stages the chart in app. It returns the files' names and then what was fetched, or else the error.
-func stage(t *testing.T, c contents, limits limit.Limits) (string, Chart) {
+func stage(t *testing.T, c contents, limits limit.Limits) string {
 	t.Helper()
 	var fetched, names []string
-	puller := Puller{Limits: limits, Memory: memory{}, Download: func(address, _ string) ([]byte, error) {
+	puller := Puller{Limits: limits, Memory: memory{}, Download: func(request remote.Request) ([]byte, error) {
+		address := request.URL
 		if strings.HasSuffix(address, "index.yaml") {
 			return []byte(libIndex), nil
 		}
 		fetched = append(fetched, "<"+filepath.Base(address))
 		return []byte(contents{metadataFile: "name: lib"}.packed(t)), nil
 	}}
-	target := t.TempDir()
 	staged, err := (&Loader{Tree: c.open(t), Limits: limits}).Assemble("app", puller)
-	if err == nil {
-		err = staged.Write(target)
-	}
 	if err != nil {
-		return err.Error(), staged
+		return err.Error()
 	}
-	err = fs.WalkDir(os.DirFS(target), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			names = append(names, name)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
+	for _, f := range staged.files {
+		names = append(names, strings.TrimSuffix(f.name, ".d/"+metadataFile))
 	}
-	return strings.Join(append(names, fetched...), " "), staged
+	slices.Sort(names)
+	return strings.Join(append(names, fetched...), " ")
 }
 
 func needing(dependencies string, more contents) contents {
@@ -105,7 +108,7 @@ func TestStage(t *testing.T) {
 		"an alias":           {needing(lib+","+lib, nil), "Chart.yaml " + fetched + " <new.tgz"},
 		"one missing fetches all": {
 			needing(lib+", {name: b, version: 2.x, repository: 'file://../b'}", contents{"app/charts/any.tgz": packedLib, "b/Chart.yaml": "version: 2.1.0"}),
-			"Chart.yaml " + fetched + " charts/fetched-dependency-1.tgz <new.tgz",
+			"Chart.yaml " + fetched + " charts/fetched-dependency-1/Chart.yaml <new.tgz",
 		},
 		"an old chart's lock": {
 			contents{
@@ -115,7 +118,7 @@ func TestStage(t *testing.T) {
 			"Chart.yaml " + fetched + " requirements.lock requirements.yaml <old.tgz",
 		},
 	} {
-		if got, _ := stage(t, c.files, limit.Defaults()); got != c.want {
+		if got := stage(t, c.files, limit.Defaults()); got != c.want {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}
@@ -134,7 +137,7 @@ func TestStageRefuses(t *testing.T) {
 		".helmignore is outside the":          needing("{name: lib, repository: 'file://../..'}", nil),
 		`lib has the version "1.0.0", and "2`: needing("{name: lib, version: 2.x, repository: 'file://../lib'}", contents{"lib/Chart.yaml": "version: 1.0.0"}),
 	} {
-		if got, _ := stage(t, files, limit.Defaults()); !strings.Contains(got, want) {
+		if got := stage(t, files, limit.Defaults()); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -145,7 +148,7 @@ func TestAChartsSizeIsBounded(t *testing.T) {
 	limits.RemoteSize = 64 * limit.KiB
 	large := strings.Repeat("a", 128<<10)
 	for _, files := range []contents{{"app/a": large}, {"app/charts/a.tgz": contents{"a": large}.packed(t)}} {
-		if got, _ := stage(t, needing("", files), limits); !strings.Contains(got, limit.FlagRemoteSize) {
+		if got := stage(t, needing("", files), limits); !strings.Contains(got, limit.FlagRemoteSize) {
 			t.Errorf("got %s", got)
 		}
 	}
@@ -158,31 +161,20 @@ func TestASchemaThatLeavesTheChartIsFound(t *testing.T) {
 		`{"\u0024ref": "file:///a.json"}`:                                                                   true,
 		`{"$schema": "https://schemas.test/draft"}`:                                                         true,
 	} {
-		inner := contents{schemaFile: schema}.packed(t)
-		for _, files := range []contents{{"app/" + schemaFile: schema}, {"app/charts/a.tgz": contents{"charts/b.tgz": inner}.packed(t)}} {
-			if got, staged := stage(t, needing("", files), limit.Defaults()); staged.OutsideSchema != want {
-				t.Errorf("%s in %s: got %v", schema, got, staged.OutsideSchema)
-			}
+		root := &helm.Chart{Metadata: &helm.Metadata{Name: "a"}}
+		root.AddDependency(&helm.Chart{Metadata: &helm.Metadata{Name: "b"}, Schema: []byte(schema)})
+		if got := dropOutsideSchemas(root); slices.Equal(got, []string{"a/charts/b/" + schemaFile}) != want {
+			t.Errorf("%s: got %v", schema, got)
 		}
 	}
 }
 
-func TestIgnoreRules(t *testing.T) {
-	for _, c := range []struct {
-		rules, name string
-		isDir, want bool
-	}{
-		{"# *\n\n*.md", "docs/a.md", false, true},
-		{"# *\n\n*.md", "a.yaml", false, false},
-		{"/a.md", "docs/a.md", false, false},
-		{"docs/*.md", "docs/a.md", false, true},
-		{"old/", "templates/old", true, true},
-		{"old/", "templates/old", false, false},
-		{"!*.yaml", "a.md", false, true},
-		{"*.yaml\n!a.yaml", "a.yaml", false, true},
-	} {
-		if got := parseIgnoreRules(c.rules).match(c.name, c.isDir); got != c.want {
-			t.Errorf("%+v: got %v", c, got)
+// A new release of either may bring a function that Chance has to stand in for.
+func TestTheLibrariesAreThoseThatWereRead(t *testing.T) {
+	modules, err := os.ReadFile("../../../go.mod")
+	for _, want := range []string{"helm.sh/helm/v4 " + HelmVersion, "github.com/Masterminds/sprig/v3 v3.3.0"} {
+		if !strings.Contains(string(modules), want+"\n") {
+			t.Errorf("go.mod lacks %s: %v", want, err)
 		}
 	}
 }

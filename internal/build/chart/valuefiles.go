@@ -7,8 +7,6 @@ import (
 	"path"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
@@ -25,9 +23,6 @@ func IsURL(entry string) bool {
 	parsed, err := url.Parse(entry)
 	return err == nil && parsed.Scheme != ""
 }
-
-// CheckValues returns why helm could not read data as values.
-func CheckValues(data []byte) error { return yaml.Unmarshal(data, new(map[string]any)) }
 
 func isGlob(entry string) bool { return !IsURL(entry) && strings.ContainsAny(entry, "*?[") }
 

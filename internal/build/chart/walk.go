@@ -1,14 +1,20 @@
 package chart
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
+	"regexp"
 	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
-	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
 
 const (
@@ -21,24 +27,30 @@ const (
 type Loader struct {
 	Tree   source.Reader
 	Limits limit.Limits
-	// Edit, if set, may change a file. It gets the file's path in the tree.
-	Edit func(name string, data []byte) ([]byte, error)
-	used limit.Size
+	used   limit.Size
 }
 
 // file is a part of a chart. Its name starts below the chart's directory.
 type file struct {
 	name string
 	data []byte
+	// origin is its path for messages, and isPacked true for a file from an archive.
+	origin   string
+	isPacked bool
 }
 
 // load returns the files that helm would load from dir.
 func (l *Loader) load(dir string) ([]file, error) {
-	rules, err := l.Tree.ReadFile(path.Join(dir, ".helmignore"))
+	rules, err := l.Tree.ReadFile(path.Join(dir, ignore.HelmIgnore))
 	if err != nil && !errors.Is(err, source.ErrMissing) {
 		return nil, err
 	}
-	w := walk{Loader: l, top: dir, ignored: parseIgnoreRules(string(textfile.Clean(rules)))}
+	ignored, err := ignore.Parse(bytes.NewReader(rules))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; correct it", path.Join(dir, ignore.HelmIgnore), err)
+	}
+	ignored.AddDefaults()
+	w := walk{Loader: l, top: dir, ignored: ignored}
 	err = w.directory(".")
 	return w.files, err
 }
@@ -55,11 +67,17 @@ func (l *Loader) spend(name string, size limit.Size) error {
 type walk struct {
 	*Loader
 	top     string
-	ignored ignoreRules
-	// withGit is true when not even .git is left out.
-	withGit bool
+	ignored *ignore.Rules
 	files   []file
 }
+
+// entryInfo is as much as the rules ask of a file.
+type entryInfo struct {
+	fs.FileInfo
+	isDir bool
+}
+
+func (e entryInfo) IsDir() bool { return e.isDir }
 
 func (w *walk) directory(dir string) error {
 	if strings.Count(dir, "/") > deepest {
@@ -70,7 +88,7 @@ func (w *walk) directory(dir string) error {
 		return err
 	}
 	for _, name := range names {
-		if name == ".git" && !w.withGit {
+		if name == ".git" {
 			continue
 		}
 		if err := w.entry(path.Join(dir, name)); err != nil {
@@ -87,7 +105,7 @@ func (w *walk) entry(name string) error {
 	}
 	entry, err := w.Tree.Resolve(full)
 	switch {
-	case w.ignored.match(name, entry.Dir):
+	case w.ignored.Ignore(name, entryInfo{isDir: entry.Dir}):
 		return nil
 	case err != nil:
 		return err
@@ -95,12 +113,40 @@ func (w *walk) entry(name string) error {
 		return w.directory(name)
 	}
 	data, err := w.Tree.ReadFile(full)
-	if err == nil && w.Edit != nil {
-		data, err = w.Edit(full, data)
-	}
 	if err != nil {
 		return err
 	}
-	w.files = append(w.files, file{name, data})
-	return w.spend(full, limit.Size(len(data)))
+	if err := w.spend(full, limit.Size(len(data))); err != nil {
+		return err
+	}
+	files, err := w.opened(file{name: name, data: bytes.TrimPrefix(data, []byte("\uFEFF")), origin: full})
+	w.files = append(w.files, files...)
+	return err
+}
+
+var packedSubchart = regexp.MustCompile(`^(charts/[^_./][^/]*/)*charts/[^_./][^/]*\.tgz$`)
+
+// opened returns the files of a subchart's archive as those of a directory, so that their values can be filled. Any other file stays.
+func (l *Loader) opened(f file) ([]file, error) {
+	if !packedSubchart.MatchString(f.name) {
+		return []file{f}, nil
+	}
+	room := archive.NewBudgetedReader(int64(l.Limits.RemoteSize-l.used), archive.MaxChartTarEntryCount)
+	packed, err := archive.LoadArchiveFilesWithBudget(bytes.NewReader(f.data), room)
+	if err != nil || strings.Count(f.name, "/") > deepest {
+		return nil, fmt.Errorf("%s is no chart's archive within --%s: %w", f.origin, limit.FlagRemoteSize, cmp.Or(err, errors.New("it is nested too deep")))
+	}
+	var files []file
+	for _, next := range packed {
+		inner := file{name: f.name + ".d/" + next.Name, data: next.Data, origin: f.origin + "/" + next.Name, isPacked: true}
+		if err := l.spend(inner.origin, perEntry+limit.Size(len(next.Data))); err != nil {
+			return nil, err
+		}
+		more, err := l.opened(inner)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, more...)
+	}
+	return files, nil
 }

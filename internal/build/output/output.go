@@ -22,6 +22,10 @@ type Built struct {
 	SpelledHosts []string
 	Secrets      secret.Texts
 	Move         Move
+	// NeedsKey is true when a chart has drawn from the preview's seed, and Varies when it may give something else next time.
+	NeedsKey, Varies bool
+	// OutsideSchemas are the charts' schemas that refer to a URL or a file.
+	OutsideSchemas []string
 }
 
 // Move is what the build did to names and namespaces.

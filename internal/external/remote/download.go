@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"strconv"
 
 	"oras.land/oras-go/v2/registry/remote/auth"
 
@@ -65,7 +66,7 @@ func (c *Client) get(ctx context.Context, request Request, body io.Writer) (down
 		return download{}, err
 	}
 	// A kept body may be used without following its redirects again, and "self" may have allowed one of them.
-	key := store.KeyOf("download", request.URL, request.Accept, request.Digest, c.ownHost())
+	key := store.KeyOf("download", request.URL, request.Accept, request.Digest, c.ownHost(), strconv.FormatBool(request.Kind == reading.Archive))
 	item, done := c.Store.Get(ctx, key)
 	defer done()
 	var kept download
@@ -114,6 +115,10 @@ func (c *Client) open(ctx context.Context, request Request, known validator) (*h
 	}
 	if request.Accept != "" {
 		outgoing.Header.Set("Accept", request.Accept)
+	}
+	if request.Kind == reading.Archive {
+		// Go undoes an encoding only if it has asked for that itself.
+		outgoing.Header.Set("Accept-Encoding", "identity")
 	}
 	client := &http.Client{Transport: revalidating{c, known}}
 	if request.Kind != reading.Registry {

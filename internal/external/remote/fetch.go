@@ -52,7 +52,7 @@ type Disk interface {
 // Request asks for what a URL gives, after its redirects.
 type Request struct {
 	URL string
-	// Kind is File, FileOrBase or Registry. Accept is a registry's media types.
+	// Kind is File, FileOrBase, Archive or Registry. Accept is a registry's media types.
 	Kind   reading.Kind
 	Accept string
 	// Digest is the content's SHA-256 in hex, if a chart index or a registry has just named it.

@@ -165,3 +165,19 @@ func otherPlugins(c *checker) []problem {
 	}
 	return problems
 }
+
+// outsideSchemas is for the sources that Argo CD renders itself. The plugin passes over such a schema.
+func outsideSchemas(_ *checker, s *side) (problems []problem) {
+	for at, result := range s.Results {
+		if at >= len(s.Application.Sources) || s.Application.Sources[at].Native == nil {
+			continue
+		}
+		for _, schema := range result.OutsideSchemas {
+			problems = append(problems, problem{
+				subject: schema, near: "helm", remedy: "Copy what it refers to into the schema, or set the source's helm.skipSchemaValidation to true.",
+				message: schema + " refers to a URL or a file, which the Helm of Argo CD 3.6.5 and later refuses",
+			})
+		}
+	}
+	return problems
+}

@@ -31,7 +31,7 @@ func MadeUp(ctx context.Context, w *workspace.Workspace) Input {
 	in := Input{Set: w.Set, Others: w.Set.Others}
 	if w.Set.IsApplication() {
 		in.Previews = w.PreviewsOf(ctx, w.Pull)
-		if mayDiffer(in.Previews) {
+		if workspace.MayVary(in.Previews) {
 			in.Again = w.PreviewsOf(ctx, w.Pull)
 		}
 		return in
@@ -40,7 +40,7 @@ func MadeUp(ctx context.Context, w *workspace.Workspace) Input {
 	// The first goes ahead, so that the others find its builds in the cache.
 	in.Previews = w.PreviewsOf(ctx, pulls[0])
 	others := slices.Concat(pulls[1:], []appset.PullRequest{NextPush(w.Pull)})
-	if mayDiffer(in.Previews) {
+	if workspace.MayVary(in.Previews) {
 		others = append(others, pulls[0])
 	}
 	later := w.PreviewsOfEach(ctx, others)
@@ -51,8 +51,4 @@ func MadeUp(ctx context.Context, w *workspace.Workspace) Input {
 		in.Previews = w.Labelled(pulls[0], []workspace.Preview{{Err: err}})
 	}
 	return in
-}
-
-func mayDiffer(previews []workspace.Preview) bool {
-	return slices.ContainsFunc(previews, func(next workspace.Preview) bool { return next.RanProgram })
 }

@@ -267,7 +267,7 @@ type offline struct{ source.Reader }
 func (offline) Fetch(remote.Request) (remote.Response, error) { return remote.Response{}, errOffline }
 func (offline) Clone(remote.Base) error                       { return errOffline }
 func (offline) Run(external.Call) ([]byte, error)             { return nil, errOffline }
-func (offline) UseHelm(...string) string                      { return "" }
+func (offline) DependOn(...string)                            {}
 func (offline) Recall(store.Key) ([]byte, bool)               { return nil, false }
 func (offline) Keep(store.Key, []byte)                        {}
 func (offline) Uncacheable(cache.Reason)                      {}

@@ -137,6 +137,7 @@ func rules() []rule {
 		{code: "project-too-wide", severity: Warning, each: projectTooWide, inSet: true},
 		{code: "same-branch", severity: Warning, once: sameBranch, inSet: true},
 		{code: "namespace-outlives", severity: Warning, once: leftNamespaces},
+		{code: "outside-schema", severity: Warning, each: outsideSchemas, effect: mayStop, inSet: true},
 		{code: "unused-variable", severity: Warning, once: unusedVariables, inSet: true},
 		{code: "unfilled-template", severity: Warning, once: unfilledTemplates, inSet: true},
 		{code: "other-plugin", severity: Warning, once: otherPlugins, inSet: true},

@@ -18,7 +18,7 @@ func (p *Previews) learnSupplies(w *workspace.Workspace, production, again works
 		Objects: production.Objects, Again: again.Objects, Hosts: p.Hosts, OwnHost: p.mainHost,
 		Namespaces: append([]string{production.Application.Destination}, p.DetachFrom...),
 		// A function may have decrypted what the repository does not show.
-		HidesSecrets: production.RanProgram && !p.Source.IsChart(),
+		HidesSecrets: production.MayVary && !p.Source.IsChart(),
 	}
 	if len(production.Results) > 0 {
 		in.Move = production.Results[0].Move

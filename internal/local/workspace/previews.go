@@ -30,8 +30,8 @@ type Preview struct {
 	// Results has what each source's parameters were, and what they cut.
 	Results []preview.Result
 	Uses    []fill.Use
-	// RanProgram is true when helm or a function had a part in it.
-	RanProgram bool
+	// MayVary is true when another render may differ.
+	MayVary bool
 	// Repeated are the resources that its sources gave more than once.
 	Repeated []manifest.ID
 	Err      error
@@ -138,14 +138,14 @@ func (w *Workspace) Render(ctx context.Context, app appset.Application) Preview 
 	for _, next := range app.Sources {
 		rendered, err := w.engine.Render(ctx, render.Request{
 			Tree: next.Tree, Path: next.Path, Env: next.Env, Native: next.Native, EnableHelm: isChartOfPlugin(next), IsEarlier: w.isEarlier,
-			Without: next.Without,
+			Without: next.Without, StoppedAt: w.stoppedAt,
 		})
 		if ctx.Err() == nil && isAnotherPlugin(next, rendered) {
 			result.leaveOut(next)
 			continue
 		}
 		manifests = append(manifests, rendered.Manifests...)
-		result.RanProgram = result.RanProgram || rendered.RanProgram
+		result.MayVary = result.MayVary || rendered.MayVary
 		result.Uses = append(result.Uses, rendered.Uses...)
 		result.Results = append(result.Results, rendered.Result)
 		if errors.Is(err, source.ErrOutside) && w.guessed {

@@ -31,22 +31,48 @@ func (w *Workspace) Compare(ctx context.Context, revision string, apps []appset.
 		oldApps, _ = WithoutParameters(oldApps, without...)
 		c.Before = earlier.RenderAll(ctx, oldApps)
 		c.Plan.Steps = Steps(c.Before, after)
+		compared := slices.Concat(c.Before, after)
+		if FirstError(c.Before) == nil && len(c.Plan.Steps) > 0 && MayVary(compared) {
+			compared = append(compared, w.leaveOutChance(ctx, &c.Plan, earlier, oldApps, apps, after)...)
+		}
 		var objects []manifest.Object
-		for _, next := range slices.Concat(c.Before, after) {
+		for _, next := range compared {
 			objects = append(objects, next.Objects...)
 		}
 		c.Plan.Hide(ctx, plan.SecretValues(objects))
-		mayBeRandom := slices.ContainsFunc(after, func(next Preview) bool { return next.RanProgram })
-		if err := FirstError(c.Before); err != nil || len(c.Plan.Steps) == 0 || !mayBeRandom {
-			return err
-		}
-		// A chart may read the clock, which has to have moved.
-		time.Sleep(time.Second)
-		beforeAgain, afterAgain := earlier.RenderAll(ctx, oldApps), w.RenderAll(ctx, apps)
-		c.Plan.Steps, c.Plan.Random = plan.WithoutRandom(c.Plan.Steps, slices.Concat(Steps(c.Before, beforeAgain), Steps(after, afterAgain)))
-		return FirstError(slices.Concat(beforeAgain, afterAgain))
+		return FirstError(compared)
 	})
 	return c, err
+}
+
+// MayVary reports whether another render of any of them may differ.
+func MayVary(previews []Preview) bool {
+	return slices.ContainsFunc(previews, func(next Preview) bool { return next.MayVary })
+}
+
+// leaveOutChance compares renders in which charts draw the same values, at the same time. What still differs, such as a
+// function's output or a certificate, shows in a second render of each side. It returns all that it has rendered.
+func (w *Workspace) leaveOutChance(ctx context.Context, p *plan.Plan, earlier *Workspace, oldApps, apps []appset.Application, given []Preview) []Preview {
+	old, now := *earlier, *w
+	// It is far from the real time, so that whatever reads the clock shows.
+	old.stoppedAt = time.Date(2001, time.February, 3, 4, 5, 6, 0, time.UTC)
+	now.stoppedAt = old.stoppedAt
+	before, after := old.RenderAll(ctx, oldApps), now.RenderAll(ctx, apps)
+	rendered := slices.Concat(before, after)
+	var noise []plan.Step
+	if MayVary(rendered) {
+		// A function may read the clock, which has to have moved.
+		time.Sleep(time.Second)
+		beforeAgain, afterAgain := old.RenderAll(ctx, oldApps), now.RenderAll(ctx, apps)
+		noise, rendered = slices.Concat(Steps(before, beforeAgain), Steps(after, afterAgain)), slices.Concat(rendered, beforeAgain, afterAgain)
+	}
+	p.Steps, p.Random = plan.WithoutRandom(Steps(before, after), noise)
+	for _, step := range Steps(after, given) {
+		if step.Action != plan.Destroy && !slices.Contains(p.Random, step.ID) {
+			p.Random = append(p.Random, step.ID)
+		}
+	}
+	return rendered
 }
 
 // Steps matches Applications by name. One that only one side has is added or destroyed whole.

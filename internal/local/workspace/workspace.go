@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
@@ -56,6 +57,8 @@ type Workspace struct {
 	guessed bool
 	// isEarlier is true for the files of a revision, in place of the working tree.
 	isEarlier bool
+	// stoppedAt is set where renders are to be compared.
+	stoppedAt time.Time
 }
 
 // UsageError is a fault in the command line, and not in the files.

@@ -1,4 +1,3 @@
-// Package chart downloads Helm charts through an HTTP client of the caller's choosing.
 package chart
 
 import (
@@ -14,6 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/external/reading"
+	fetching "github.com/kustomize-preview/kustomize-preview/internal/external/remote"
+
 	"github.com/Masterminds/semver/v3"
 	oci "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2"
@@ -25,20 +27,25 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 )
 
-const chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+// A registry has a chart as a layer of one of these types.
+const (
+	chartLayer      = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+	olderChartLayer = "application/tar+gzip"
+)
 
 // Reference names a chart. Version may be a range, or empty for the newest.
 type Reference struct {
 	Repo, Name, Version string
 	Devel               bool
+	// IsSource is true for a source's own chart. Argo CD finds that one's version itself, and takes more than Helm does.
+	IsSource bool
 }
 
 // Puller fetches charts.
 type Puller struct {
 	// Registry gets the tokens that a registry asks for.
 	Registry *http.Client
-	// Download gets the SHA-256 that an index gives for the content, or "".
-	Download func(address, digest string) ([]byte, error)
+	Download func(fetching.Request) ([]byte, error)
 	Memory   Memory
 	Limits   limit.Limits
 }
@@ -142,7 +149,7 @@ func (p Puller) fromRepository(chart Reference) ([]byte, error) {
 		return nil, errors.New("its repo must be an https://, http:// or oci:// URL")
 	}
 	base = base.JoinPath("index.yaml")
-	text, err := p.Download(base.String(), "")
+	text, err := p.Download(fetching.Request{URL: base.String(), Kind: reading.File})
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +172,11 @@ func (p Puller) fromRepository(chart Reference) ([]byte, error) {
 	if address.Scheme == "oci" {
 		return p.fetchLayer(strings.TrimPrefix(address.String(), "oci://"), Reference{Version: versions[at]})
 	}
-	return p.Download(address.String(), strings.TrimPrefix(entries[at].Digest, "sha256:"))
+	// The query may be a token, which is for this repository alone.
+	if written, _ := url.Parse(entries[at].URLs[0]); !written.IsAbs() && written.Host == "" {
+		address.RawQuery = base.RawQuery
+	}
+	return p.Download(fetching.Request{URL: address.String(), Kind: reading.Archive, Digest: strings.TrimPrefix(entries[at].Digest, "sha256:")})
 }
 
 func (p Puller) fromRegistry(chart Reference) ([]byte, error) {
@@ -179,22 +190,9 @@ func (p Puller) fetchLayer(name string, chart Reference) ([]byte, error) {
 		return nil, err
 	}
 	repository.Client = p.Registry
-	// A tag cannot hold the + of a version.
-	tag := strings.ReplaceAll(chart.Version, "+", "_")
-	if _, err := semver.StrictNewVersion(strings.TrimPrefix(chart.Version, "v")); err != nil {
-		tags, err := registry.Tags(ctx, repository)
-		if err != nil {
-			return nil, err
-		}
-		var versions []string
-		for _, tag := range tags {
-			versions = append(versions, strings.ReplaceAll(tag, "_", "+"))
-		}
-		at, err := chart.choose(versions)
-		if err != nil {
-			return nil, err
-		}
-		tag = tags[at]
+	tag, err := chart.tagIn(ctx, repository)
+	if err != nil {
+		return nil, err
 	}
 	_, text, err := oras.FetchBytes(ctx, repository, tag, oras.DefaultFetchBytesOptions)
 	if err != nil {
@@ -204,10 +202,37 @@ func (p Puller) fetchLayer(name string, chart Reference) ([]byte, error) {
 	if err := json.Unmarshal(text, &described); err != nil {
 		return nil, err
 	}
-	for _, layer := range described.Layers {
-		if layer.MediaType == chartLayer && limit.Size(layer.Size) <= p.Limits.FileSize {
-			return content.FetchAll(ctx, repository, layer)
+	at := slices.IndexFunc(described.Layers, func(layer oci.Descriptor) bool {
+		return layer.MediaType == chartLayer || layer.MediaType == olderChartLayer
+	})
+	switch {
+	case at < 0:
+		return nil, errors.New("what the registry has there is no chart; check the name")
+	case limit.Size(described.Layers[at].Size) > p.Limits.FileSize:
+		return nil, limit.Exceeded("its archive", p.Limits.FileSize, limit.FlagFileSize)
+	}
+	return content.FetchAll(ctx, repository, described.Layers[at])
+}
+
+// tagIn takes what reads as one version, such as 1.2, for that very tag. A tag has _ for the + of a version.
+func (r Reference) tagIn(ctx context.Context, repository *remote.Repository) (string, error) {
+	if _, err := semver.NewVersion(r.Version); err == nil || r.IsSource && strings.HasPrefix(r.Version, "sha256:") {
+		return strings.ReplaceAll(r.Version, "+", "_"), nil
+	}
+	tags, err := registry.Tags(ctx, repository)
+	if err != nil {
+		return "", err
+	}
+	var versions []string
+	for _, tag := range tags {
+		version := strings.ReplaceAll(tag, "_", "+")
+		if _, err := semver.StrictNewVersion(version); err == nil || r.IsSource {
+			versions = append(versions, version)
 		}
 	}
-	return nil, fmt.Errorf("the registry has no chart there that is within --%s", limit.FlagFileSize)
+	at, err := r.choose(versions)
+	if err != nil {
+		return "", err
+	}
+	return strings.ReplaceAll(versions[at], "+", "_"), nil
 }

@@ -1,6 +1,5 @@
 ARG GO_IMAGE=golang:1.26-bookworm
 ARG BASE_IMAGE=debian:bookworm-slim
-ARG HELM_IMAGE=alpine/helm:3.19.0
 
 FROM --platform=$BUILDPLATFORM ${GO_IMAGE} AS build
 WORKDIR /src
@@ -13,8 +12,6 @@ ARG TARGETARCH
 ARG VERSION
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -tags kustomize_disable_go_plugin_support \
     -ldflags "-s -w -X main.version=$VERSION" -o /kustomize-preview ./cmd/kustomize-preview
-
-FROM ${HELM_IMAGE} AS helm
 
 FROM ${BASE_IMAGE} AS runtime
 # The uid is the repo-server's, which has to be able to write to the socket. A pod may give both another, as on OpenShift:
@@ -31,12 +28,11 @@ COPY --from=build /kustomize-preview /usr/local/bin/kustomize-preview
 ENTRYPOINT ["kustomize-preview"]
 CMD ["serve"]
 
-# The tools target adds helm, and Python for functions.
+# The tools target adds Python for functions.
 FROM runtime AS tools
 RUN apt-get update \
     && apt-get install -y --no-install-recommends python3 python3-yaml \
     && rm -rf /var/lib/apt/lists/*
-COPY --from=helm /usr/bin/helm /usr/local/bin/helm
 USER 999:999
 
 FROM runtime AS default

@@ -56,7 +56,7 @@ generate:
 
 e2e: build
 	hack/tools.sh argocd-v2.12 argocd-v2 argocd-v3 argocd-operator argocd-image-updater
-	hack/tools.sh redis-server etcd kube-apiserver kube-controller-manager kustomize helm helm-v3 helm-v4 sshd python3-yaml
+	hack/tools.sh redis-server etcd kube-apiserver kube-controller-manager kustomize helm helm-v4 sshd python3-yaml
 	go mod download
 	go test -count=1 -tags tools -run '^TestTool' ./internal/acceptance
 	cd test && go test -count=1 ./stack ./appset
@@ -70,7 +70,7 @@ pods-test: build
 	cd test && go test -count=1 -timeout 30m -run '^TestPods' -v ./e2e
 
 image-test:
-	hack/tools.sh argocd-v2.12 argocd-v2 argocd-v3 redis-server kustomize helm sshd buildah podman runc catatonit debootstrap
+	hack/tools.sh argocd-v2.12 argocd-v2 argocd-v3 redis-server kustomize sshd buildah podman runc catatonit debootstrap
 	hack/image-test.sh
 
 tilt-test:
@@ -86,7 +86,7 @@ soak-race:
 
 # Generated code and the tools in hack/ are left out of the report.
 cover:
-	hack/tools.sh kustomize helm helm-v3 helm-v4 sshd python3-yaml
+	hack/tools.sh kustomize helm helm-v4 sshd python3-yaml
 	go mod download
 	rm -rf coverage
 	mkdir -p coverage/counters

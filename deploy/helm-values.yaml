@@ -3,6 +3,8 @@ configs:
   params:
     reposerver.plugin.tar.exclusions: .git/*
 repoServer:
+  # The chart would give each container of the pod a token for the cluster, also the one that builds pull requests.
+  automountServiceAccountToken: false
   extraContainers:
   - name: kustomize-preview
     image: kustomize-preview:latest

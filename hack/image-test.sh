@@ -56,13 +56,12 @@ make_image() {
 { cat "$debian/etc/login.defs" && echo "HOME_MODE 0700"; } >"$store/login.defs"
 make_image base scratch "$debian" / "$store/login.defs" /etc/login.defs
 make_image go localhost/base "$(go env GOROOT)" /usr/local/go
-make_image helm scratch "$(realpath "$(command -v helm)")" /usr/bin/helm
 
 go mod download
 for target in default tools; do
   # The build shares this machine's network, Go caches and trusted certificates.
   buildah bud --quiet --layers --pull-never --network host --dns none --target "$target" --tag "localhost/kustomize-preview:$target" \
-    --build-arg GO_IMAGE=localhost/go --build-arg BASE_IMAGE=localhost/base --build-arg HELM_IMAGE=localhost/helm --build-arg VERSION=image-test \
+    --build-arg GO_IMAGE=localhost/go --build-arg BASE_IMAGE=localhost/base --build-arg VERSION=image-test \
     --volume "$(go env GOMODCACHE):/root/go/pkg/mod" --volume "$(go env GOCACHE):/root/.cache/go-build" \
     --volume /etc/resolv.conf:/etc/resolv.conf:ro --volume /etc/hosts:/etc/hosts:ro . >"$store/log" 2>&1 || { tail -n 30 "$store/log" >&2; exit 1; }
 done

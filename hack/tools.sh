@@ -77,7 +77,7 @@ for tool in "$@"; do
   traefik) from_conda "$tool" traefik=3.7.1 ;;
   etcd) from_conda "$tool" etcd=3.4.16 ;;
   golangci-lint) from_conda "$tool" golangci-lint=2.12.2 ;;
-  helm | helm-v3) program=helm from_conda "$tool" kubernetes-helm=3.19.0 ;;
+  helm) program=helm from_conda "$tool" kubernetes-helm=3.19.0 ;;
   helm-v4) program=helm from_conda "$tool" kubernetes-helm=4.2.0 ;;
   kube-apiserver | kube-controller-manager | kube-scheduler | kube-proxy | kubelet) from_conda "$tool" kubernetes-server=1.34.3 ;;
   kustomize) from_conda "$tool" kustomize=5.8.1 ;;

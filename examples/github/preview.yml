@@ -94,6 +94,8 @@ jobs:
     runs-on: ubuntu-24.04
     permissions:
       pull-requests: write
+      # A label that the repository does not have yet is made by this right.
+      issues: write
     steps:
     - name: Set the labels
       env:

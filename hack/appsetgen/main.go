@@ -16,9 +16,11 @@ import (
 )
 
 type schema struct {
-	Properties map[string]schema
-	Items      *schema
-	Open       bool `json:"x-kubernetes-preserve-unknown-fields"`
+	Properties           map[string]schema
+	Items                *schema
+	AdditionalProperties *schema
+	Type                 string
+	Open                 bool `json:"x-kubernetes-preserve-unknown-fields"`
 }
 
 func main() {
@@ -90,10 +92,16 @@ func without(fields map[string]schema, names ...string) map[string]schema {
 	return kept
 }
 
-// describe returns ":N" for a mapping whose fields are on line N, and "" for what may hold anything.
+// describe returns ":N" for a mapping whose fields are on line N, "=TYPE" for scalars, and "" for what may hold anything.
 func describe(s schema, mappings *[]string) string {
 	if s.Items != nil {
 		return describe(*s.Items, mappings)
+	}
+	if s.AdditionalProperties != nil && s.AdditionalProperties.Type == "string" {
+		return "=string"
+	}
+	if slices.Contains([]string{"string", "boolean", "integer"}, s.Type) {
+		return "=" + s.Type
 	}
 	if len(s.Properties) == 0 || s.Open {
 		return ""

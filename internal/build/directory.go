@@ -39,16 +39,27 @@ func (s *session) readManifests(name string, text []byte) ([]manifest.Object, er
 	if plain.IsJsonnet(name) {
 		return nil, fmt.Errorf("%s is Jsonnet, which only Argo CD renders; move it to a source of its own, or leave it out with the comment %s", name, plain.SkipMarker)
 	}
-	filled, err := s.fillManifests(name, text)
-	if err != nil {
-		return nil, err
-	}
+	// What kind of file it is must not depend on its placeholders, so that is read with a digit for each.
 	decode := plain.DecodeYAMLFile
-	// Filling writes YAML, whatever it read.
-	if path.Ext(name) == ".json" && bytes.Equal(filled, text) {
+	if path.Ext(name) == ".json" {
 		decode = plain.DecodeJSONFile
 	}
-	objects, err := decode(filled)
+	typed := s.withDigits(text)
+	objects, err := decode(typed)
+	// A file that holds no resource is left alone, so that its placeholders count for nothing.
+	if len(objects) > 0 || err != nil && path.Ext(name) != ".json" {
+		s.noteInput(text)
+		filled, failure := s.filler.Manifests(name, text)
+		if failure != nil {
+			return nil, failure
+		}
+		// Filling writes YAML, whatever it read.
+		if !bytes.Equal(filled, text) {
+			objects, err = plain.Decode(filled)
+		} else if !bytes.Equal(typed, text) {
+			objects, err = decode(text)
+		}
+	}
 	if err == nil {
 		err = s.checkNamed(objects)
 	}
@@ -58,11 +69,21 @@ func (s *session) readManifests(name string, text []byte) ([]manifest.Object, er
 	return objects, nil
 }
 
-// fillManifests leaves a file alone that cannot hold a resource, so that its placeholders count for nothing.
-func (s *session) fillManifests(name string, text []byte) ([]byte, error) {
-	if !bytes.Contains(text, []byte("kind")) {
-		return text, nil
+func (s *session) withDigits(text []byte) []byte {
+	if !s.filler.HasPlaceholder(string(text)) {
+		return text
 	}
-	s.noteInput(text)
-	return s.filler.Resources(name, text)
+	template, err := s.filler.Scope().Parse(string(text))
+	if err != nil {
+		return text
+	}
+	var typed []byte
+	for _, part := range template {
+		if part.Placeholder != nil {
+			typed = append(typed, '1')
+		} else {
+			typed = append(typed, text[part.Start:part.End]...)
+		}
+	}
+	return typed
 }

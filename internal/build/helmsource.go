@@ -107,7 +107,7 @@ func (r *release) template() ([]manifest.Object, error) {
 		return nil, err
 	}
 	given := slices.Concat(r.given, r.Values.Set, r.Values.SetString, r.APIVersions, []string{r.Name, r.Namespace})
-	out, err = s.filler.Output("chart "+name, out, strings.Join(given, "\n"))
+	out, err = s.filler.ChartOutput("chart "+name, out, strings.Join(given, "\n"))
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -50,7 +49,7 @@ An error exits with status 1. A warning does so only with --strict.`,
 }
 
 func (c *checkCommand) run(cmd *cobra.Command, run *localRun) error {
-	projects, err := c.readProject(run.Set)
+	projects, err := c.readProject(run)
 	if err != nil {
 		return err
 	}
@@ -80,11 +79,12 @@ func (c *checkCommand) run(cmd *cobra.Command, run *localRun) error {
 	return nil
 }
 
-func (c *checkCommand) readProject(set *appset.Set) ([]manifest.Object, error) {
+func (c *checkCommand) readProject(run *localRun) ([]manifest.Object, error) {
+	set := run.Set
 	if c.project == "" {
 		return nil, nil
 	}
-	data, err := os.ReadFile(c.project)
+	data, err := run.ReadFile(c.project)
 	if err != nil {
 		return nil, wrongCall("--project: %w", err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/build"
+	"github.com/kustomize-preview/kustomize-preview/internal/build/chart"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/process"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/sandbox"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
@@ -120,9 +121,9 @@ func newRoot(environ application.Env, version string) *cobra.Command {
 	}
 	root.AddCommand(newRender(environ), newVars(environ), newCheck(environ), newDiff(environ), newSummary(environ), newInit(environ))
 	root.AddCommand(newServe(environ), newProbe(environ), newFn(environ), &cobra.Command{
-		Use: "version", Short: "Print our version, and that of the kustomize inside", Args: cobra.NoArgs,
+		Use: "version", Short: "Print our version, and those of the kustomize and the Helm inside", Args: cobra.NoArgs,
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s %s\nkustomize %s\n", name, root.Version, build.Release)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s %s\nkustomize %s\nhelm %s\n", name, root.Version, build.Release, chart.HelmVersion)
 			return err
 		}),
 	})

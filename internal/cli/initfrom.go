@@ -78,7 +78,7 @@ func (c *initCommand) action(l *local) func(*cobra.Command, []string) error {
 
 // move prints the file of --from, moved onto the plugin.
 func (c *initCommand) move(cmd *cobra.Command, run *localRun) error {
-	data, err := readFile(cmd, c.from.file)
+	data, err := run.readFile(cmd, c.from.file)
 	if err != nil {
 		return wrongCall("--from: %w", err)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -160,7 +159,7 @@ func (l *local) readFlags(cmd *cobra.Command, args []string, origins map[string]
 }
 
 func (r *localRun) loadSet(cmd *cobra.Command) error {
-	data, err := readFile(cmd, r.SetFile)
+	data, err := r.readFile(cmd, r.SetFile)
 	if err != nil {
 		return wrongCall("--appset: %w", err)
 	}
@@ -186,11 +185,11 @@ func (r *localRun) loadSet(cmd *cobra.Command) error {
 	return nil
 }
 
-func readFile(cmd *cobra.Command, file string) ([]byte, error) {
+func (r *localRun) readFile(cmd *cobra.Command, file string) ([]byte, error) {
 	if file == workspace.StandardInput {
 		return io.ReadAll(cmd.InOrStdin())
 	}
-	return os.ReadFile(file)
+	return r.ReadFile(file)
 }
 
 func note(cmd *cobra.Command, format string, args ...any) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/server"
 	"github.com/kustomize-preview/kustomize-preview/internal/server/metrics"
 	"github.com/kustomize-preview/kustomize-preview/plugin"
@@ -112,6 +114,10 @@ func (s *serveCommand) run(cmd *cobra.Command, _ []string) (err error) {
 		defer endpoint.Close()
 		log.Info("serving metrics", zap.String("address", endpoint.Addr))
 	}
+	// The heap is mostly so small that one cached render would be collected several times over. The collector counts
+	// this block as in use and waits longer; nothing writes to it, so it takes no memory itself.
+	ballast := make([]byte, 12*limit.MiB)
+	defer runtime.KeepAlive(ballast)
 	return sidecar.Serve(cmd.Context(), socket)
 }
 

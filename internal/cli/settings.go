@@ -154,8 +154,6 @@ func (s *settings) start(serving bool) (*render.Engine, error) {
 	if s.Environ["GOMEMLIMIT"] == "" {
 		// Without it, garbage could grow as large again as what the budgets allow.
 		debug.SetMemoryLimit(int64(s.ServerMemory + cacheMemory(s.Settings)))
-		// The heap is mostly a few megabytes, and one cached render would be collected several times over.
-		debug.SetGCPercent(400)
 	}
 	return render.New(s.Settings)
 }

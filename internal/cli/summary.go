@@ -47,7 +47,7 @@ func (c *summaryCommand) run(cmd *cobra.Command, run *localRun) error {
 	ctx := cmd.Context()
 	// CI says with --label "" that there is none.
 	run.Pull.Labels = slices.DeleteFunc(run.Pull.Labels, func(label string) bool { return label == "" })
-	projects, err := c.readProject(run.Set)
+	projects, err := c.readProject(run)
 	if err != nil {
 		return err
 	}

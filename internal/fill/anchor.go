@@ -2,6 +2,7 @@ package fill
 
 import (
 	"fmt"
+	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -14,12 +15,18 @@ type aliasGuard struct {
 	limits  limit.Limits
 	sizes   map[*yaml.Node]int
 	aliases int
+	// keepsMerges leaves each << to the parser that reads the result.
+	keepsMerges bool
 }
 
 func (g *aliasGuard) expand(doc document) error {
 	g.aliases = 0
 	if _, err := g.measure(doc, doc.root); err != nil || g.aliases == 0 {
 		return err
+	}
+	if g.keepsMerges {
+		copyAliases(doc.root)
+		return nil
 	}
 	if err := yaml.NewRNode(doc.root).DeAnchor(); err != nil {
 		return fmt.Errorf("%s: a merge key (<<) takes one mapping, or a list of mappings", doc.start)
@@ -53,4 +60,34 @@ func (g *aliasGuard) measure(doc document, node *yaml.Node) (int, error) {
 		g.sizes[node] = size
 	}
 	return size, nil
+}
+
+// copyAliases goes in the order of the text, so an anchor's own aliases are gone when it is copied.
+func copyAliases(node *yaml.Node) {
+	node.Anchor = ""
+	for i, child := range node.Content {
+		if child.Kind == yaml.AliasNode {
+			node.Content[i] = yaml.CopyYNode(child.Alias)
+		} else {
+			copyAliases(child)
+		}
+	}
+}
+
+func isMergeKey(key *yaml.Node) bool { return key.Tag == yaml.MergeTag }
+
+// merged returns the mappings that a merge key's value stands for, the one that wins last.
+func merged(value *yaml.Node) []*yaml.Node {
+	if value.Kind != yaml.SequenceNode {
+		return []*yaml.Node{value}
+	}
+	mappings := slices.Clone(value.Content)
+	slices.Reverse(mappings)
+	return mappings
+}
+
+// keepingMerges is for a file that Kubernetes' parser reads, to which a later << wins. To kustomize's, none does.
+func (f *Filler) keepingMerges() (done func()) {
+	f.keepsMerges = true
+	return func() { f.keepsMerges = false }
 }

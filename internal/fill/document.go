@@ -2,6 +2,7 @@ package fill
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -38,6 +39,20 @@ func serialise(documents []document) ([]byte, error) {
 	return out.Bytes(), encoder.Close()
 }
 
+// foldAsKustomize adds the line ends that kustomize does when it writes a folded text with indented lines. Once we
+// have written the file, that text is no longer folded.
+func foldAsKustomize(node *yaml.Node) {
+	if node.Style&yaml.FoldedStyle != 0 {
+		var again string
+		if text, err := yaml.Marshal(&yaml.Node{Kind: yaml.ScalarNode, Style: node.Style, Value: node.Value}); err == nil && yaml.Unmarshal(text, &again) == nil {
+			node.Value = again
+		}
+	}
+	for _, child := range node.Content {
+		foldAsKustomize(child)
+	}
+}
+
 // simplify drops the styles that the YAML library does not write back faithfully.
 func simplify(node *yaml.Node) {
 	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
@@ -64,6 +79,10 @@ func field(node *yaml.Node, keys ...string) *yaml.Node {
 		for i := 0; i+1 < len(parent.Content); i += 2 {
 			if parent.Content[i].Value == key {
 				node = parent.Content[i+1]
+			} else if isMergeKey(parent.Content[i]) {
+				for _, mapping := range merged(parent.Content[i+1]) {
+					node = cmp.Or(field(mapping, key), node)
+				}
 			}
 		}
 	}

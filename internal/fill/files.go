@@ -46,6 +46,12 @@ func (f *Filler) Resources(file string, data []byte) ([]byte, error) {
 	return f.resources(file, data, false)
 }
 
+// Manifests is Resources for a file that kustomize does not read.
+func (f *Filler) Manifests(file string, data []byte) ([]byte, error) {
+	defer f.keepingMerges()()
+	return f.Resources(file, data)
+}
+
 // Plugins fills a file that configures generators or transformers.
 func (f *Filler) Plugins(file string, data []byte) ([]byte, error) {
 	return f.resources(file, data, true)
@@ -56,7 +62,13 @@ func (f *Filler) resources(file string, data []byte, required bool) ([]byte, err
 	if !bytes.ContainsAny(data, "$\\*\x00") && !bytes.Contains(data, []byte("Secret")) && !textfile.HasOddSpace(data) {
 		return textfile.Clean(data), nil
 	}
-	return f.file(Place{file, 1}, data, func(w *walker) error { return w.resource(w.doc.root, required) })
+	return f.file(Place{file, 1}, data, func(w *walker) error {
+		err := w.resource(w.doc.root, required)
+		if !f.keepsMerges && !required {
+			foldAsKustomize(w.doc.root)
+		}
+		return err
+	})
 }
 
 // Patch fills a patch file.
@@ -75,6 +87,7 @@ func (f *Filler) Defaults(file string, data []byte) ([]byte, error) {
 }
 
 func (f *Filler) settings(file string, data []byte, required bool) ([]byte, error) {
+	defer f.keepingMerges()()
 	return f.file(Place{file, 1}, data, func(w *walker) error {
 		w.keysRequired = true
 		return w.walk(w.doc.root, nil, nil, func(path manifest.Path, _ []*yaml.Node) site {

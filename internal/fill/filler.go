@@ -65,13 +65,13 @@ type Options struct {
 
 // Filler fills the files of one run of kustomize, and remembers what it did to them.
 type Filler struct {
-	scope    placeholder.Scope
-	schemas  *schema.Table
-	limits   limit.Limits
-	observer Observer
-	probe    *Probe
-	literal  bool
-	nameOf   func(parameter string, text ...string) string
+	scope                placeholder.Scope
+	schemas              *schema.Table
+	limits               limit.Limits
+	observer             Observer
+	probe                *Probe
+	literal, keepsMerges bool
+	nameOf               func(parameter string, text ...string) string
 
 	uses    []Use
 	secrets secrets

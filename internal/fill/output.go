@@ -30,6 +30,12 @@ func (f *Filler) Output(name string, data []byte, given string) ([]byte, error) 
 	})
 }
 
+// ChartOutput is Output for a chart that kustomize has not run.
+func (f *Filler) ChartOutput(name string, data []byte, given string) ([]byte, error) {
+	defer f.keepingMerges()()
+	return f.Output(name, data, given)
+}
+
 // Inspect applies the limits on aliases to what a transformer printed, which is not filled.
 func (f *Filler) Inspect(name string, data []byte) error {
 	if !bytes.Contains(data, []byte("&")) {

@@ -48,7 +48,7 @@ func (f *Filler) parse(text string, start Place, folded bool) ([]document, error
 		text = applyMasks(f.scope, text)
 	}
 	var documents []document
-	aliases := aliasGuard{room: f.limits.AliasNodes, limits: f.limits, sizes: map[*yaml.Node]int{}}
+	aliases := aliasGuard{room: f.limits.AliasNodes, limits: f.limits, sizes: map[*yaml.Node]int{}, keepsMerges: f.keepsMerges}
 	whole := document{start: start, folded: folded}
 	for line := 1; text != ""; {
 		chunk, next := text, len(text)

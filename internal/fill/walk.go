@@ -82,6 +82,10 @@ func (w *walker) walk(node *yaml.Node, path manifest.Path, parents []*yaml.Node,
 		switch {
 		case node.Kind == yaml.SequenceNode:
 			err = w.walk(child, append(path, manifest.Index(i)), parents, siteOf)
+		case i%2 == 1 && isMergeKey(node.Content[i-1]):
+			for _, mapping := range merged(child) {
+				err = cmp.Or(err, w.walk(mapping, path, parents[:len(parents)-1], siteOf))
+			}
 		case i%2 == 1:
 			err = w.walk(child, append(path, node.Content[i-1].Value), parents, siteOf)
 		case strings.Contains(child.Value, "$") && !siteOf(append(path, child.Value), parents).disabled:

@@ -50,6 +50,9 @@ func (h Hook) Deploys() bool {
 	return h.Before() || h.has("Sync", "PostSync", "post-install", "post-upgrade")
 }
 
+// Deletes is true for a hook that runs when its Application is deleted.
+func (h Hook) Deletes() bool { return h.has("PreDelete", "PostDelete", "pre-delete", "post-delete") }
+
 func (h Hook) has(phases ...string) bool {
 	return slices.ContainsFunc(h, func(phase string) bool { return slices.Contains(phases, phase) })
 }

@@ -102,6 +102,7 @@ var (
 	LostFixedAddress  = Change{Text: "loses its fixed address"}
 	LostVolume        = Change{Text: "gets a volume of its own"}
 	LostDNSNames      = Change{Text: "loses production's DNS names"}
+	StartsWithOne     = Change{Text: "runs one replica, since its autoscaler is gone"}
 	OneReplica        = Change{Text: "runs one replica"}
 	LostSpread        = Change{Text: "may share a node"}
 	PromotesAtOnce    = Change{Text: "promotes at once"}

@@ -85,6 +85,7 @@ func Run(ctx context.Context, built output.Built, settings Settings, schemas *sc
 		d.checkNamespace,
 		d.keepOnly,
 		d.shrink,
+		d.startScaledFromZero,
 		d.addServices,
 		d.capRequests,
 		d.shareCertificate,

@@ -2,6 +2,7 @@ package preview_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
@@ -48,7 +49,7 @@ func plain(manifests ...string) input {
 }
 
 func (in input) and(manifests ...string) input {
-	in.built.Manifests = append(in.built.Manifests, manifests...)
+	in.built.Manifests = slices.Concat(in.built.Manifests, manifests)
 	return in
 }
 

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -13,6 +14,34 @@ import (
 func (d *draft) shrink() error {
 	if d.Shrink {
 		d.apply("shrink", dropScaling, d.oneReplica(), stripSpread, promoteAtOnce, d.closeService())
+	}
+	return nil
+}
+
+// startScaledFromZero is for the workloads that a dropped autoscaler would have started. Kubernetes' own never does that.
+func (d *draft) startScaledFromZero() error {
+	droppedBy := map[[2]string]string{}
+	for cut := range until(d, d.cuts) {
+		target := manifest.Map(cut.Object, "spec", "scaleTargetRef")
+		if !cut.Change.Drops || target == nil || manifest.Identify(cut.Object).Group() == "autoscaling" {
+			continue
+		}
+		if manifest.Annotation(cut.Object, "autoscaling.keda.sh/paused-replicas") != "0" && manifest.Annotation(cut.Object, "autoscaling.keda.sh/paused") != "true" {
+			droppedBy[[2]string{cmp.Or(manifest.Text(target, "kind"), "Deployment"), manifest.Text(target, "name")}] = cut.Parameter
+		}
+	}
+	if len(droppedBy) == 0 {
+		return nil
+	}
+	for object := range d.each() {
+		id := manifest.Identify(object)
+		// Kustomize does not rename KEDA's target.
+		base := d.built.Move.BaseName(id.Name)
+		parameter := cmp.Or(droppedBy[[2]string{id.Kind, id.Name}], droppedBy[[2]string{id.Kind, base}])
+		if parameter != "" && manifest.Get(object, "spec", "replicas") == json.Number("0") && d.Replicas[base] == "" {
+			manifest.Map(object, "spec")["replicas"] = json.Number("1")
+			d.cuts = append(d.cuts, Cut{Parameter: parameter, Object: object, Change: StartsWithOne})
+		}
 	}
 	return nil
 }

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/external"
+	"github.com/kustomize-preview/kustomize-preview/internal/settemplate"
+	"github.com/kustomize-preview/kustomize-preview/internal/source"
 	"github.com/kustomize-preview/kustomize-preview/internal/worker"
 )
 
@@ -63,6 +66,13 @@ func (r *rendering) releaseSpare() {
 	if r.spare != nil {
 		r.pool.Release(r.spare)
 	}
+}
+
+// FillTemplate runs a text of an ApplicationSet in a worker, under a build's limits.
+func (e *Engine) FillTemplate(ctx context.Context, tree *source.Tree, text settemplate.Text) (string, error) {
+	r := e.newRendering(Request{Tree: tree})
+	outcome, err := r.perform(ctx, worker.Task{Job: r.job, Template: &text}, worker.Host{}, new(time.Duration))
+	return strings.Join(outcome.Preview.Manifests, ""), err
 }
 
 // Discover runs plugin.yaml's discovery command in the application's directory, and reports whether it printed anything.

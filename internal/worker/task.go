@@ -9,6 +9,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
 	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview"
+	"github.com/kustomize-preview/kustomize-preview/internal/settemplate"
 )
 
 // Task is a render for a worker: a build, and the preview of it.
@@ -17,6 +18,8 @@ type Task struct {
 	// Cached, if set, stands in for the build, and Settings are those of its preview.
 	Cached   *cache.Build
 	Settings preview.Settings
+	// Template, if set, is all of the task. Its result is the one manifest.
+	Template *settemplate.Text
 	// CacheRoom is the largest build that is worth sending back.
 	CacheRoom limit.Size
 	// Without Explain, an outcome has only manifests. With it, it has the uses, cuts and settings too.
@@ -41,6 +44,10 @@ func TargetOf(s preview.Settings) build.Target {
 
 // perform runs in the worker, which the server kills when the render's context ends.
 func (t Task) perform(builder *build.Builder) (outcome Outcome, err error) {
+	if t.Template != nil {
+		filled, err := t.Template.Fill()
+		return Outcome{Preview: preview.Result{Manifests: []string{filled}}}, err
+	}
 	unfilled, settings := t.Cached, t.Settings
 	if unfilled == nil {
 		result, err := builder.Run(t.Job, func(r *application.Reader) build.Target {

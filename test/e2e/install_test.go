@@ -143,18 +143,20 @@ func TestHelmValuesAddWhatTheComponentAdds(t *testing.T) {
 		"Chart.yaml": "{apiVersion: v2, name: stand-in, version: 1.0.0}",
 		"templates/added.yaml": `containers: {{ tpl (toYaml .Values.repoServer.extraContainers) . | nindent 2 }}
 volumes: {{ toYaml .Values.repoServer.volumes | nindent 2 }}
-data: {{ toYaml .Values.configs.params | nindent 2 }}`,
+data: {{ toYaml .Values.configs.params | nindent 2 }}
+token: {{ toJson .Values.repoServer.automountServiceAccountToken }}`,
 	})
 	var added struct {
 		Containers, Volumes []any
 		Data                map[string]any
+		Token               any
 	}
 	stack.Must(t, yaml.Unmarshal([]byte(stack.Run(t, chart, "helm", "template", ".", "-f", filepath.Join(stack.Root(), "deploy/helm-values.yaml"))), &added))
 	text := install(t, "v3")
-	if len(added.Containers) != 1 || len(added.Volumes) != 1 || !reflect.DeepEqual(added.Data, find(t, text, "ConfigMap", "argocd-cmd-params-cm")["data"]) {
+	if len(added.Containers) != 1 || len(added.Volumes) != 2 || added.Token != false || !reflect.DeepEqual(added.Data, find(t, text, "ConfigMap", "argocd-cmd-params-cm")["data"]) {
 		t.Fatalf("the values add %v", added)
 	}
-	wantAll(t, toJSON(t, podSpec(t, text)), toJSON(t, added.Containers[0]), toJSON(t, added.Volumes[0]))
+	wantAll(t, toJSON(t, podSpec(t, text)), toJSON(t, added.Containers[0]), toJSON(t, added.Volumes[0]), toJSON(t, added.Volumes[1]))
 }
 
 // applyCRD applies a CRD from a module that hack/tools.sh has fetched.

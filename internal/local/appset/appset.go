@@ -73,6 +73,14 @@ func (s *Set) IsApplication() bool { return s.object["kind"] == "Application" }
 // UsesGoTemplate tells the two template styles apart.
 func (s *Set) UsesGoTemplate() bool { return manifest.Get(s.object, "spec", "goTemplate") == true }
 
+var tplCall = regexp.MustCompile(`\{\{[^"}]*\btpl\s`)
+
+// CallsTpl reports whether one of its templates has that function.
+func (s *Set) CallsTpl() (calls bool) {
+	manifest.EachText(s.object, func(_ manifest.Path, text string) { calls = calls || s.UsesGoTemplate() && tplCall.MatchString(text) })
+	return calls
+}
+
 // Subject names the set as Kind/name.
 func (s *Set) Subject() string { return manifest.Identify(s.object).String() }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/settemplate"
 )
 
 const (
@@ -19,7 +20,7 @@ type cluster struct {
 }
 
 func newCluster(name string) cluster {
-	server := "https://" + normalize(name) + ".invalid"
+	server := "https://" + settemplate.Normalize(name) + ".invalid"
 	if name == localName {
 		server = localServer
 	}
@@ -60,7 +61,7 @@ func (run generation) clusterRows(g generator) ([]row, error) {
 }
 
 func (run generation) clusterParameters(c cluster) map[string]any {
-	parameters := map[string]any{"name": c.name, "nameNormalized": normalize(c.name), "server": c.server, "project": c.project}
+	parameters := map[string]any{"name": c.name, "nameNormalized": settemplate.Normalize(c.name), "server": c.server, "project": c.project}
 	metadata := map[string]any{}
 	run.put(metadata, "labels", maps.Clone(c.labels))
 	if len(c.annotations) > 0 {

@@ -26,9 +26,10 @@ func ReadDocuments(file string, data []byte) ([]manifest.Object, error) {
 	var objects []manifest.Object
 	line := 0
 	for _, document := range documentBreak.Split(whole, -1) {
-		// The padding makes the parser's line numbers those of the file.
-		text, err := yaml.YAMLToJSON([]byte(strings.Repeat("\n", line) + document))
+		text, err := yaml.YAMLToJSON([]byte(document))
 		if err != nil {
+			// The padding makes the parser's line numbers those of the file.
+			_, err = yaml.YAMLToJSON([]byte(strings.Repeat("\n", line) + document))
 			return nil, explainSyntax(file, whole, err)
 		}
 		line += strings.Count(document, "\n")

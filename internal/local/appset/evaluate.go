@@ -21,6 +21,7 @@ type Context struct {
 	Kubernetes application.Env
 	// AllowsMissingPaths is for an earlier revision, which lacks a directory that is new. Such a source cannot be rendered.
 	AllowsMissingPaths bool
+	Runner             Runner
 }
 
 // Application is an evaluated template.
@@ -36,7 +37,7 @@ type Application struct {
 
 // Evaluate returns the Applications for a pull request.
 func (s *Set) Evaluate(given Context) ([]Application, error) {
-	generated, err := s.Generate(Inputs{PullRequest: given.PullRequest, Clusters: given.Clusters, Open: given.Repositories.opener(s.writtenSources())})
+	generated, err := s.Generate(Inputs{PullRequest: given.PullRequest, Clusters: given.Clusters, Runner: given.Runner, Open: given.Repositories.opener(s.writtenSources())})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.File, err)
 	}
@@ -60,8 +61,16 @@ func (s *Set) writtenSources() []map[string]any {
 	return sourcesOf(manifest.Map(s.object, "spec", "template", "spec"))
 }
 
-// sourcesOf returns an Application's sources. As in Argo CD, a list wins over a single one.
+// WrittenSources returns the Application's sources as it has them.
+func (g Generated) WrittenSources() []map[string]any {
+	return sourcesOf(manifest.Map(g.Object, "spec"))
+}
+
+// sourcesOf returns an Application's sources. As in Argo CD, a hydrator's wins over a list, and a list over a single one.
 func sourcesOf(spec map[string]any) []map[string]any {
+	if dry := manifest.Maps(spec, "sourceHydrator.drySource"); len(dry) > 0 {
+		return dry
+	}
 	if sources := manifest.Maps(spec, "sources.*"); len(sources) > 0 {
 		return sources
 	}
@@ -75,7 +84,7 @@ func (app *Application) readSources(given Context) error {
 		instance = namespace + "_" + app.Name
 	}
 	reader := sourceReader{
-		given: given, all: sourcesOf(spec), pulls: app.Pulls,
+		given: given, all: sourcesOf(spec), pulls: app.Pulls, hasList: spec["sourceHydrator"] == nil && len(manifest.List(spec, "sources")) > 0,
 		identity: application.Env{application.VarName: instance, application.VarNamespace: app.Destination, application.VarProject: manifest.Text(spec, "project")},
 	}
 	for i, raw := range reader.all {

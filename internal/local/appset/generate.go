@@ -17,6 +17,7 @@ type Inputs struct {
 	Open func(repoURL string) (source.Reader, error)
 	// Clusters are the values of --cluster. With none, a clusters generator gets one that is made up.
 	Clusters []string
+	Runner   Runner
 }
 
 // Generated is one Application that a set makes for a pull request.
@@ -34,7 +35,7 @@ func (s *Set) Generate(given Inputs) ([]Generated, error) {
 	if s.IsApplication() {
 		return []Generated{{Object: s.object}}, nil
 	}
-	style, err := s.newRenderer()
+	style, err := s.newRenderer(&given.Runner)
 	if err != nil {
 		return nil, err
 	}

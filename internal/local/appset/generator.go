@@ -76,7 +76,7 @@ func readGenerators(parent map[string]any, path manifest.Path) []generator {
 func previewGenerators(spec map[string]any) ([]generator, error) {
 	var found []generator
 	for _, g := range readGenerators(spec, manifest.Path{"spec"}) {
-		if !g.makesPreviews() {
+		if !g.makesPreviews() && manifest.Map(g.spec, "generators") == nil {
 			continue
 		}
 		if err := g.validate(0); err != nil {
@@ -88,6 +88,8 @@ func previewGenerators(spec map[string]any) ([]generator, error) {
 	switch {
 	case len(found) > 0:
 		return found, nil
+	case manifest.Map(spec, "generators") != nil:
+		return nil, errors.New("spec.generators is a mapping, and has to be a list; put a - before each generator, as in - pullRequest:")
 	case len(written) == 0:
 		return nil, errors.New("it has no spec.generators; add a pullRequest generator")
 	}
@@ -116,6 +118,9 @@ func (g generator) validate(level int) error {
 
 func (g generator) validateShape(level int) error {
 	count := len(manifest.List(g.spec, "generators"))
+	if manifest.Map(g.spec, "generators") != nil {
+		return fmt.Errorf("%s is a mapping, and has to be a list; put a - before each generator", g.path("generators"))
+	}
 	for i := range count {
 		entry := g.path("generators", manifest.Index(i))
 		held := slices.DeleteFunc(slices.Clone(g.children), func(child generator) bool { return !slices.Equal(child.entry, entry) })

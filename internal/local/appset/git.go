@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/settemplate"
 	"github.com/kustomize-preview/kustomize-preview/internal/source"
 	"github.com/kustomize-preview/kustomize-preview/internal/text/textfile"
 )
@@ -138,10 +139,10 @@ func (run generation) contentParameters(content map[string]any) map[string]any {
 
 // pathParameters describes a directory, and a file in it unless that is "".
 func (run generation) pathParameters(g generator, dir, file string) map[string]any {
-	fields := map[string]any{"basename": path.Base(dir), "basenameNormalized": normalize(path.Base(dir))}
+	fields := map[string]any{"basename": path.Base(dir), "basenameNormalized": settemplate.Normalize(path.Base(dir))}
 	if file != "" {
 		fields["filename"] = file
-		fields["filenameNormalized"] = normalize(file)
+		fields["filenameNormalized"] = settemplate.Normalize(file)
 	}
 	prefix := manifest.Text(g.spec, "pathParamPrefix")
 	segments := strings.Split(dir, "/")

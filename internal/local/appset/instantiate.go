@@ -1,6 +1,7 @@
 package appset
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -39,7 +40,8 @@ func (s *Set) templatePatch(r renderer) (manifest.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeYAML([]byte(text))
+	patch, err := decodeYAML([]byte(text))
+	return patch, cmp.Or(err, checkTypes(patch))
 }
 
 // finalizers returns an Application's. The controller adds its own only to a template that has none, and then merges the patch's.

@@ -23,8 +23,9 @@ func (run generation) matrix(g generator) ([]row, error) {
 			return nil, err
 		}
 		for _, second := range seconds {
+			const perParameter = 100
 			parameters, err := run.pair(first.parameters, second.parameters)
-			if err != nil {
+			if err := cmp.Or(err, run.Runner.spend(perParameter*(1+len(parameters)))); err != nil {
 				return nil, fmt.Errorf("%s: %w", g.path(), err)
 			}
 			rows = append(rows, row{

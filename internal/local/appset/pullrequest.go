@@ -10,7 +10,11 @@ import (
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/settemplate"
 )
+
+// BitbucketDigits is how much of a commit Bitbucket Cloud lists a pull request with.
+const BitbucketDigits = 12
 
 // PullRequest is what a provider tells Argo CD.
 type PullRequest struct {
@@ -123,10 +127,13 @@ func (p PullRequest) passes(filter any) bool {
 func (run generation) pullRequest(g generator) ([]row, error) {
 	const slugLength = 50
 	pull := run.PullRequest
+	if g.spec["bitbucket"] != nil {
+		pull.SHA = shorten(pull.SHA, BitbucketDigits)
+	}
 	parameters := map[string]any{
 		"number": strconv.Itoa(pull.Number), "title": pull.Title, "author": pull.Author,
-		"branch": pull.Branch, "branch_slug": makeSlug(pull.Branch, slugLength, true),
-		"target_branch": pull.TargetBranch, "target_branch_slug": makeSlug(pull.TargetBranch, slugLength, true),
+		"branch": pull.Branch, "branch_slug": settemplate.Slug(pull.Branch, slugLength, true),
+		"target_branch": pull.TargetBranch, "target_branch_slug": settemplate.Slug(pull.TargetBranch, slugLength, true),
 		"head_sha": pull.SHA, "head_short_sha": shorten(pull.SHA, 8), "head_short_sha_7": shorten(pull.SHA, 7),
 	}
 	if run.style.goTemplate {

@@ -30,7 +30,9 @@ func TestEachSourceGetsItsOwnCheckoutAndCommit(t *testing.T) {
 		remote, other string
 		want          string
 	}{
-		{sources: []string{"code@{{head_sha}}", "code@{{head_short_sha}}", "code@{{branch}}", "code@refs/pull/42/head"}, remote: "code", want: strings.Repeat(pull+" ", 4)},
+		{sources: []string{"code@{{head_sha}}", "code@{{branch}}", "code@refs/pull/42/head"}, remote: "code", want: strings.Repeat(pull+" ", 3)},
+		// Under sources, Argo CD passes a shortened commit on as it is.
+		{sources: []string{"code@{{head_short_sha}}"}, remote: "code", want: pull[:8] + " "},
 		{sources: []string{"code@main", "code@"}, remote: "code", want: "working working "},
 		{sources: []string{"config@main", "config@{{branch}}"}, remote: "config", want: "working working "},
 		{sources: []string{"config@main"}, remote: "fork", want: "working "},

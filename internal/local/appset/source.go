@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/external/remote"
@@ -56,6 +57,8 @@ type sourceReader struct {
 	all      []map[string]any
 	pulls    string
 	identity application.Env
+	// hasList is true under sources.
+	hasList bool
 }
 
 func (r sourceReader) read(raw map[string]any) (Source, error) {
@@ -65,7 +68,7 @@ func (r sourceReader) read(raw map[string]any) (Source, error) {
 	}
 	if !IsInGit(raw) {
 		env := r.environment(written, written.TargetRevision)
-		native, err := argosource.Read(raw, argosource.Context{Ref: r.ref, Env: env})
+		native, err := argosource.Read(raw, argosource.Context{Ref: r.refs(nil), Env: env})
 		return Source{Tree: r.given.Repositories.Working.Tree, Path: ".", Env: env, Native: native, IsChart: true}, err
 	}
 	checkout, guessed, err := r.given.Repositories.find(written.RepoURL, r.all)
@@ -88,7 +91,7 @@ func (r sourceReader) read(raw map[string]any) (Source, error) {
 	case err != nil:
 		return Source{}, fmt.Errorf("with .argocd-source.yaml applied: %w", err)
 	case spec.Plugin == nil:
-		found.Native, err = argosource.Read(raw, argosource.Context{Tree: found.Tree, Ref: r.ref, Env: found.Env})
+		found.Native, err = argosource.Read(raw, argosource.Context{Tree: found.Tree, Ref: r.refs(&written), Env: found.Env})
 		return found, err
 	case spec.Kustomize != nil || spec.Helm != nil || spec.Directory != nil:
 		return Source{}, errors.New("plugin cannot stand beside kustomize, helm or directory; move those options to plugin.parameters")
@@ -133,19 +136,36 @@ func missingPath(cause error, address string, guessed bool) error {
 	return fmt.Errorf("%w; %s", cause, remedy)
 }
 
-// ref returns the repository of the source that has that ref.
-func (r sourceReader) ref(name string) (source.Reader, error) {
-	for _, raw := range r.all {
-		if manifest.Text(raw, "ref") != name {
-			continue
+// refs returns what finds the repository of the source that has a ref. Own is the source that asks, if that is in git.
+func (r sourceReader) refs(own *sourceSpec) func(name string) (source.Reader, error) {
+	var used []sourceSpec
+	return func(name string) (source.Reader, error) {
+		at := slices.IndexFunc(r.all, func(raw map[string]any) bool { return manifest.Text(raw, "ref") == name })
+		if at < 0 {
+			return nil, fmt.Errorf("no source has the ref %q; add it to the source that has the value files", name)
 		}
-		checkout, _, err := r.given.Repositories.find(manifest.Text(raw, "repoURL"), r.all)
+		ref := sourceSpec{RepoURL: manifest.Text(r.all[at], "repoURL"), TargetRevision: manifest.Text(r.all[at], "targetRevision")}
+		checkout, _, err := r.given.Repositories.find(ref.RepoURL, r.all)
 		if err != nil {
 			return nil, err
 		}
+		differs := own != nil && gitrepo.Same(own.RepoURL, ref.RepoURL) && !r.areAtOneCommit(*own, ref, checkout)
+		if differs || slices.ContainsFunc(used, func(other sourceSpec) bool {
+			return gitrepo.Same(other.RepoURL, ref.RepoURL) && other.TargetRevision != ref.TargetRevision
+		}) {
+			return nil, fmt.Errorf("Argo CD reads one repository at only one revision for a chart, and $%s is at another; give both sources one targetRevision", name) //nolint:staticcheck // It is a name.
+		}
+		used = append(used, ref)
 		return checkout.Tree, nil
 	}
-	return nil, fmt.Errorf("no source has the ref %q; add it to the source that has the value files", name)
+}
+
+func (r sourceReader) areAtOneCommit(a, b sourceSpec, checkout Checkout) bool {
+	// Run on the target branch, a command takes that for the pull request's too.
+	if pull := &r.given.PullRequest; pull.Branch == pull.TargetBranch {
+		pull.Branch = ""
+	}
+	return a.TargetRevision == b.TargetRevision || r.commit(a, checkout) == r.commit(b, checkout)
 }
 
 // commit returns the commit that Argo CD would resolve a source's revision to.
@@ -229,6 +249,10 @@ func readYAML(tree source.Reader, file string) (manifest.Object, error) {
 }
 
 func (r sourceReader) environment(spec sourceSpec, revision string) application.Env {
+	// Under sources, Argo CD passes on a shortened commit as it is.
+	if r.hasList && r.given.PullRequest.IsCommit(spec.TargetRevision) {
+		revision = spec.TargetRevision
+	}
 	return r.identity.With(r.given.Kubernetes).With(application.Env{
 		application.VarRevision: revision, application.VarRevisionShort: shorten(revision, 7), application.VarRevisionShort8: shorten(revision, 8),
 		application.VarRepoURL: spec.RepoURL, application.VarSourcePath: spec.Path, application.VarTargetRevision: spec.TargetRevision,

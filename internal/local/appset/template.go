@@ -1,15 +1,17 @@
 package appset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	gotemplate "text/template"
 
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/settemplate"
 )
 
 var (
@@ -29,20 +31,39 @@ type missingKeyError struct {
 type renderer struct {
 	goTemplate bool
 	options    []string
-	functions  gotemplate.FuncMap
+	run        *Runner
 	parameters map[string]any
 }
 
-func (s *Set) newRenderer() (renderer, error) {
-	r := renderer{goTemplate: s.UsesGoTemplate()}
+// Runner bounds one evaluation of a set, which a pull request may have written. The zero Runner bounds nothing.
+type Runner struct {
+	// Fill runs a template where it can be ended.
+	Fill func(settemplate.Text) (string, error)
+	// Spend counts the bytes that the evaluation makes. It fails once they are too many, or the time is up.
+	Spend func(bytes int) error
+}
+
+func (r *Runner) fill(text settemplate.Text) (string, error) {
+	if r.Fill == nil || text.IsTrivial() {
+		return text.Fill()
+	}
+	return r.Fill(text)
+}
+
+func (r *Runner) spend(bytes int) error {
+	if r.Spend == nil {
+		return nil
+	}
+	return r.Spend(bytes)
+}
+
+func (s *Set) newRenderer(run *Runner) (renderer, error) {
+	r := renderer{goTemplate: s.UsesGoTemplate(), run: run}
 	for _, option := range manifest.List(s.object, "spec", "goTemplateOptions") {
 		if !slices.Contains([]any{"missingkey=error", "missingkey=zero", "missingkey=default", "missingkey=invalid"}, option) {
 			return r, fmt.Errorf("goTemplateOptions has the unknown option %q; the usual one is missingkey=error", option)
 		}
 		r.options = append(r.options, fmt.Sprint(option))
-	}
-	if r.goTemplate {
-		r.functions = functions()
 	}
 	return r, nil
 }
@@ -54,14 +75,17 @@ func (r renderer) with(parameters map[string]any) renderer {
 
 func hasTag(text string) bool { return strings.Contains(text, "{{") }
 
-func (r renderer) text(source string) (string, error) {
+func (r renderer) text(source string) (filled string, err error) {
+	const perText = 100
 	switch {
 	case !hasTag(source):
-		return source, nil
+		return source, r.run.spend(perText + len(source))
 	case r.goTemplate:
-		return r.goText(source)
+		filled, err = r.goText(source)
+	default:
+		filled, err = r.simpleText(source)
 	}
-	return r.simpleText(source)
+	return filled, cmp.Or(err, r.run.spend(perText+len(filled)))
 }
 
 func (r renderer) simpleText(source string) (string, error) {
@@ -73,20 +97,24 @@ func (r renderer) simpleText(source string) (string, error) {
 		return "", errors.New("its last {{ is never closed; add }}")
 	}
 	// Argo CD leaves a tag that it does not know as it is.
-	return simpleTag.ReplaceAllStringFunc(source, func(tag string) string {
-		if value, known := r.parameters[strings.TrimSpace(tag[2:len(tag)-2])].(string); known {
+	length := 0
+	filled := simpleTag.ReplaceAllStringFunc(source, func(tag string) string {
+		value, known := r.parameters[strings.TrimSpace(tag[2:len(tag)-2])].(string)
+		if length += len(value); known && length <= settemplate.Longest {
 			return value
 		}
 		return tag
-	}), nil
+	})
+	if length > settemplate.Longest {
+		return "", settemplate.ErrTooLong
+	}
+	return filled, nil
 }
 
 func (r renderer) goText(source string) (string, error) {
-	empty := gotemplate.New("").Funcs(r.functions).Option(r.options...)
-	empty.Funcs(gotemplate.FuncMap{"tpl": tpl(empty)})
-	filled, err := execute(empty, source, r.parameters)
-	if err == nil {
-		return filled, nil
+	filled, err := r.run.fill(settemplate.Text{Source: source, Options: r.options, Parameters: r.parameters})
+	if _, overLimit := errors.AsType[*limit.Error](err); err == nil || overLimit || r.run.spend(0) != nil {
+		return filled, err
 	}
 	given := strings.Join(slices.Sorted(maps.Keys(r.parameters)), ", .")
 	if strings.Contains(err.Error(), ".labels") {
@@ -97,16 +125,6 @@ func (r renderer) goText(source string) (string, error) {
 		return "", &missingKeyError{error: explained, key: match[1]}
 	}
 	return "", explained
-}
-
-func execute(empty *gotemplate.Template, source string, data any) (string, error) {
-	parsed, err := empty.Parse(source)
-	if err != nil {
-		return "", err
-	}
-	var out strings.Builder
-	err = parsed.Execute(&out, data)
-	return out.String(), err
 }
 
 func (r renderer) value(value any, path manifest.Path) (any, error) {
@@ -123,7 +141,9 @@ func (r renderer) value(value any, path manifest.Path) (any, error) {
 		for i, item := range value {
 			var err error
 			list[i], err = r.value(item, append(path, manifest.Index(i)))
-			errs = append(errs, err)
+			if errs = append(errs, err); err != nil && r.run.spend(0) != nil {
+				return nil, err
+			}
 		}
 		return list, errors.Join(errs...)
 	case map[string]any:
@@ -136,7 +156,9 @@ func (r renderer) value(value any, path manifest.Path) (any, error) {
 			name, keyErr := r.value(key, path)
 			item, err := r.value(value[key], append(path, key))
 			mapping[fmt.Sprint(name)] = item
-			errs = append(errs, keyErr, err)
+			if errs = append(errs, keyErr, err); err != nil && r.run.spend(0) != nil {
+				return nil, err
+			}
 		}
 		return mapping, errors.Join(errs...)
 	}

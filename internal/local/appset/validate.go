@@ -13,7 +13,8 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/text/suggest"
 )
 
-// Each line lists the fields of one mapping in Argo CD's CRD. NAME:N says that line N has those of NAME.
+// Each line lists the fields of one mapping in Argo CD's CRD. NAME:N says that line N has those of NAME, and
+// NAME=TYPE what the texts, switches or numbers in it are.
 // The first line is a comment, and the last is the ApplicationSet itself.
 //
 //go:embed fields.txt
@@ -60,16 +61,50 @@ func (s *Set) filters() []manifest.Field {
 	return fields
 }
 
+// fieldsOn returns each field's line, which is 0 where anything may stand below it, and its type.
+func fieldsOn(line string) (lines map[string]int, types map[string]string) {
+	lines, types = map[string]int{}, map[string]string{}
+	for field := range strings.FieldsSeq(line) {
+		field, kind, _ := strings.Cut(field, "=")
+		name, number, _ := strings.Cut(field, ":")
+		lines[name], _ = strconv.Atoi(number)
+		types[name] = kind
+	}
+	return lines, types
+}
+
+// checkTypes holds a filled templatePatch to an Application's types, as the controller does before it merges.
+func checkTypes(patch manifest.Object) (err error) {
+	if len(patch) == 0 {
+		return nil
+	}
+	table := strings.Split(strings.TrimSpace(fieldTable), "\n")
+	manifest.Each(patch, func(path manifest.Path, value any) {
+		line, wanted := len(table)-1, ""
+		for _, key := range slices.Concat([]string{"spec", "template"}, path) {
+			if line > 0 && !strings.HasPrefix(key, "[") {
+				lines, types := fieldsOn(table[line])
+				line, wanted = lines[key], types[key]
+			}
+		}
+		got := map[string]string{"string": "string", "bool": "boolean", "json.Number": "integer"}[fmt.Sprintf("%T", value)]
+		switch {
+		case err != nil || got == "" || wanted == "" || got == wanted:
+		case wanted == "string":
+			err = fmt.Errorf("%s has to be a text, so Argo CD makes no Application; put quotes around its value", path)
+		default:
+			err = fmt.Errorf("%s has to be a plain %s, so Argo CD makes no Application; remove any quotes around its value", path, wanted)
+		}
+	})
+	return err
+}
+
 func unknownFields(value any, path manifest.Path, lines []string, line int) []Fault {
 	var faults []Fault
 	for i, item := range manifest.List(value) {
 		faults = append(faults, unknownFields(item, append(path, manifest.Index(i)), lines, line)...)
 	}
-	known := map[string]int{}
-	for field := range strings.FieldsSeq(lines[line]) {
-		name, number, _ := strings.Cut(field, ":")
-		known[name], _ = strconv.Atoi(number) // With no number it is 0: anything may stand below.
-	}
+	known, _ := fieldsOn(lines[line])
 	for _, key := range slices.Sorted(maps.Keys(manifest.Map(value))) {
 		at := append(slices.Clone(path), key)
 		below, has := known[key]

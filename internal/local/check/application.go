@@ -149,7 +149,8 @@ func leftTagIn(path manifest.Path, text string) []string {
 func otherPlugins(c *checker) []problem {
 	var problems []problem
 	app := c.all[0].Application
-	for _, name := range manifest.Texts(app.Object, "spec.source.plugin.name spec.sources.*.plugin.name") {
+	for _, source := range app.WrittenSources() {
+		name := manifest.Text(source, "plugin", "name")
 		if strings.HasPrefix(name, pluginName) || name == "" {
 			continue
 		}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -163,12 +164,30 @@ func mayLeadTo(rule any, callee manifest.Object, baseline string) bool {
 	}
 	peers := manifest.List(rule, "to")
 	return len(peers) == 0 || slices.ContainsFunc(peers, func(peer any) bool {
-		if manifest.Get(peer, "ipBlock") != nil {
-			return true
+		if block := manifest.Map(peer, "ipBlock"); block != nil {
+			return mayHoldPods(block)
 		}
 		// Of the baseline's labels, only its name is known.
 		namespaces := manifest.Map(peer, "namespaceSelector")
 		name := manifest.Text(namespaces, "matchLabels", namespaceName)
 		return namespaces != nil && (name == "" || name == baseline) && selectsPodsOf(manifest.Map(peer, "podSelector"), callee)
+	})
+}
+
+// mayHoldPods is true for a block that has a part of the ranges which clusters give their pods, and does not except it.
+func mayHoldPods(block map[string]any) bool {
+	cidr, err := netip.ParsePrefix(manifest.Text(block, "cidr"))
+	return err == nil && slices.ContainsFunc([]string{"10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"}, func(text string) bool {
+		shared := netip.MustParsePrefix(text)
+		if !shared.Overlaps(cidr) {
+			return false
+		}
+		if cidr.Bits() > shared.Bits() {
+			shared = cidr
+		}
+		return !slices.ContainsFunc(manifest.Texts(block, "except.*"), func(text string) bool {
+			except, err := netip.ParsePrefix(text)
+			return err == nil && except.Bits() <= shared.Bits() && except.Overlaps(shared)
+		})
 	})
 }

@@ -100,6 +100,8 @@ func TestPoliciesThatKeepAPreviewFromTheBaseline(t *testing.T) {
 		{name: "another namespace", production: allowing(`{to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: logs}}}]}`), parameters: sparse, want: blocked},
 		{name: "the baseline", production: allowing(`{to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: staging}}}]}`), parameters: sparse},
 		{name: "a range of addresses", production: allowing(`{to: [{ipBlock: {cidr: 10.0.0.0/8}}]}`), parameters: sparse},
+		{name: "the internet", production: allowing(`{to: [{ipBlock: {cidr: 0.0.0.0/0, except: [10.0.0.0/8, 100.64.0.0/10, 172.0.0.0/8, 192.168.0.0/16]}}]}`), parameters: sparse, want: blocked},
+		{name: "all but one range", production: allowing(`{to: [{ipBlock: {cidr: 0.0.0.0/0, except: [10.0.0.0/8]}}]}`), parameters: sparse},
 		{name: "anywhere", production: allowing(`{}`), parameters: sparse},
 	})
 }

@@ -109,6 +109,7 @@ func Run(in Input) Report {
 	}
 	introduce(checkers)
 	report := Report{Previews: countPulls(in.Previews)}
+	compared := rivals(checkers)
 	for i, c := range checkers {
 		found := parallel.Map(rules(), c.problems)
 		for at, next := range rules() {
@@ -119,7 +120,7 @@ func Run(in Input) Report {
 				return report
 			}
 		}
-		for _, earlier := range checkers[:i] {
+		for _, earlier := range compared[i] {
 			c.compareWith(earlier)
 		}
 	}
@@ -131,7 +132,7 @@ func Run(in Input) Report {
 	report.NeedsKey = slices.ContainsFunc(in.Previews, workspace.Preview.NeedsKey)
 	report.IsEmpty = len(lead.rendered) == 0
 	if !report.IsEmpty {
-		size := SizeOf(lead.rendered[0].familyObjects())
+		size := SizeOf(lead.rendered[0].family.objects())
 		report.Size = &size
 	}
 	return report

@@ -60,15 +60,7 @@ func leftByApplication(c *checker, s *side) (problem, bool) {
 }
 
 func leftNamespace(s *side, name string) (problem, bool) {
-	var namespace manifest.Object
-	for _, member := range s.family() {
-		if namespace == nil {
-			namespace = member.byID[manifest.ID{APIVersion: "/", Kind: "Namespace", Name: name}]
-		}
-		if namespace == nil {
-			namespace = trackedNamespace(member, name)
-		}
-	}
+	namespace := s.family.owned()[name]
 	if namespace == nil && !s.isWhole() {
 		return problem{}, false
 	}
@@ -91,13 +83,13 @@ func leftNamespace(s *side, name string) (problem, bool) {
 
 // trackedNamespace returns the Namespace that CreateNamespace makes, if managedNamespaceMetadata marks it as the
 // Application's own. Argo CD then deletes it like any other resource.
-func trackedNamespace(s *side, name string) manifest.Object {
+func trackedNamespace(s *side) manifest.Object {
 	app := s.Application
 	namespace := manifest.Object{"metadata": manifest.Map(app.Object, "spec", "syncPolicy", "managedNamespaceMetadata")}
 	owner, _, _ := strings.Cut(manifest.Annotation(namespace, "argocd.argoproj.io/tracking-id"), ":")
 	isOwn := func(instance string) bool { return instance == app.Name || strings.HasSuffix(instance, "_"+app.Name) }
 	tracked := isOwn(owner) || isOwn(manifest.Text(namespace, "metadata", "labels", "app.kubernetes.io/instance"))
-	if tracked && name == app.Destination && slices.Contains(syncOptions(s), "CreateNamespace=true") {
+	if tracked && slices.Contains(syncOptions(s), "CreateNamespace=true") {
 		return namespace
 	}
 	return nil

@@ -26,7 +26,7 @@ func wrongCommits(c *checker) []problem {
 
 func wrongRevisions(s *side) []problem {
 	var problems []problem
-	for _, source := range manifest.Maps(s.Application.Object, "spec.source spec.sources.*") {
+	for _, source := range s.Application.WrittenSources() {
 		address := manifest.Text(source, "repoURL")
 		if appset.IsInGit(source) && s.Application.IsElsewhere(address) && s.Pull.IsCommit(manifest.Text(source, "targetRevision")) {
 			repository := gitrepo.Name(address)
@@ -44,7 +44,7 @@ func wrongTags(s *side) []problem {
 	var problems []problem
 	for _, source := range s.Application.Sources {
 		address, commit := source.Env[application.VarRepoURL], source.Env[application.VarRevision]
-		if source.IsChart || !s.Application.IsElsewhere(address) || commit == s.Pull.SHA || len(commit) < shortCommit {
+		if source.IsChart || !s.Application.IsElsewhere(address) || s.Pull.IsCommit(commit) || len(commit) < shortCommit {
 			continue
 		}
 		for _, image := range imagesOf(s.Objects) {

@@ -33,7 +33,7 @@ func noEntry(c *checker, s *side) []problem {
 	wasClosed := func(cut preview.Cut) bool {
 		return cut.Change == preview.BecameClusterIP || manifest.Identify(cut.Object).Kind == "TargetGroupBinding"
 	}
-	if !s.isWhole() || slices.ContainsFunc(s.family(), hasEntry) || !hasEntry(c.production) && !slices.ContainsFunc(s.cuts, wasClosed) {
+	if !s.isWhole() || s.family.hasEntry() || !hasEntry(c.production) && !slices.ContainsFunc(s.cuts, wasClosed) {
 		return nil
 	}
 	return []problem{{

@@ -59,6 +59,9 @@ func (c *checker) gaps() (gaps []string) {
 			gaps = append(gaps, "that requests reach "+Listed(names)+", since the manifests show no calls that lead there from an entry (list the callers in only too)")
 		}
 	}
+	if c.set.CallsTpl() {
+		gaps = append(gaps, "that Argo CD has the function tpl, which came with 3.6")
+	}
 	if c.pushed == nil {
 		gaps = append(gaps, "what a push changes")
 	}

@@ -55,11 +55,8 @@ func (s *side) isProvided(reference manifest.Reference) bool {
 
 // mayMake guesses whether an operator that we do not know makes a resource: those are named after their owner, or in its spec.
 func (s *side) mayMake(reference manifest.Reference) bool {
-	return slices.ContainsFunc(s.familyObjects(), func(object manifest.Object) bool {
+	return slices.ContainsFunc(s.family.unknown(), func(object manifest.Object) bool {
 		id := manifest.Identify(object)
-		if !s.isUnknown(id) {
-			return false
-		}
 		makes := strings.HasPrefix(reference.Name+"-", id.Name+"-") && !isPolicy(id)
 		manifest.EachText(object, func(path manifest.Path, text string) {
 			makes = makes || text == reference.Name && path.Is("**.writeConnectionSecretToRef.name **.target.name **.destination.name **.secretName **.connectionSecret")

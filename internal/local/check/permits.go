@@ -68,7 +68,7 @@ func (c cluster) selects(entry map[string]any) (selected, denied bool) {
 	server, name := rulePattern(manifest.Text(entry, "server")), rulePattern(manifest.Text(entry, "name"))
 	byServer := server != "" && (c.server == "" && name == "" || server.admits(c.server))
 	byName := name != "" && (c.name == "" && server == "" || name.admits(c.name))
-	return byServer || byName, server.denies() && !byServer || name.denies() && !byName
+	return byServer || byName, server.denies() && c.server != "" && !byServer || name.denies() && c.name != "" && !byName
 }
 
 func (p project) permitsDestination(target cluster, namespace string) bool {
@@ -77,10 +77,10 @@ func (p project) permitsDestination(target cluster, namespace string) bool {
 		pattern := rulePattern(manifest.Text(entry, "namespace"))
 		selected, denied := target.selects(entry)
 		switch admitted := pattern.admits(namespace); {
+		case denied && admitted, selected && !admitted && pattern.denies():
+			return false
 		case selected && admitted:
 			permitted = true
-		case denied && admitted, selected && pattern.denies():
-			return false
 		}
 	}
 	return permitted

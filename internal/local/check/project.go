@@ -30,9 +30,10 @@ func refusedByProject(c *checker, s *side) []problem {
 	}
 	spec, refuses := project(manifest.Map(object, "spec")), subjectOf(object)+" refuses "
 	var problems []problem
-	for _, repository := range manifest.Texts(s.Application.Object, "spec.source.repoURL spec.sources.*.repoURL") {
+	for _, source := range s.Application.WrittenSources() {
+		repository := manifest.Text(source, "repoURL")
 		if shown := remote.Redact(repository); !spec.permitsRepository(repository) {
-			problems = append(problems, problem{subject: shown, near: "sourceRepos", message: refuses + "the repository " + shown, remedy: "Add it to the project's sourceRepos."})
+			problems = append(problems, problem{effect: stops, subject: shown, near: "sourceRepos", message: refuses + "the repository " + shown, remedy: "Add it to the project's sourceRepos."})
 		}
 	}
 	namespaces := []string{s.Application.Destination}
@@ -43,7 +44,12 @@ func refusedByProject(c *checker, s *side) []problem {
 			namespaces = append(namespaces, id.Namespace)
 		}
 		if !spec.permitsKind(id, clusterScoped) {
-			problems = append(problems, refusedKind(refuses, id, clusterScoped))
+			found := refusedKind(refuses, id, clusterScoped)
+			if hook := manifest.HookOf(resource); hook.Deletes() && !hook.Deploys() {
+				found.aspect, found.effect = "deletion", harmless
+				found.message = fmt.Sprintf("%s%s/*, and previews have the delete hook %s, so closing a pull request never ends", refuses, id.Kind, subjectOfID(id))
+			}
+			problems = append(problems, found)
 		}
 	}
 	// Argo CD holds the Namespace that it creates against the project, as it does the manifests.
@@ -54,7 +60,7 @@ func refusedByProject(c *checker, s *side) []problem {
 	for _, namespace := range namespaces {
 		if !spec.permitsDestination(destinationOf(s), namespace) {
 			problems = append(problems, problem{
-				subject: "Namespace/" + namespace, near: "destinations", message: refuses + "the destination Namespace/" + namespace + " on that cluster",
+				effect: stops, subject: "Namespace/" + namespace, near: "destinations", message: refuses + "the destination Namespace/" + namespace + " on that cluster",
 				remedy: "Add the cluster and a pattern for the previews' namespaces to the project's destinations.",
 			})
 		}
@@ -68,7 +74,7 @@ func refusedKind(refuses string, id manifest.ID, clusterScoped bool) problem {
 		list = "clusterResource"
 	}
 	return problem{
-		subject: id.Kind + "/*", near: list + "Whitelist", message: fmt.Sprintf("%s%s/*, and previews have %s, so no sync starts", refuses, id.Kind, subjectOfID(id)),
+		effect: stops, subject: id.Kind + "/*", near: list + "Whitelist", message: fmt.Sprintf("%s%s/*, and previews have %s, so no sync starts", refuses, id.Kind, subjectOfID(id)),
 		remedy: fmt.Sprintf("Allow {group: %q, kind: %s} in the project's %sWhitelist, and see that %[3]sBlacklist does not have it. Or drop it from the previews.", id.Group(), id.Kind, list),
 	}
 }

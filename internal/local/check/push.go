@@ -113,11 +113,11 @@ func staleImages(c *checker) []problem {
 		return nil
 	}
 	// An entry that matches nothing, or the wrong commit, is the cause and has been reported.
-	if slices.ContainsFunc(c.all[0].family(), func(s *side) bool { return len(unusedImages(c, s))+len(wrongTags(s)) > 0 }) {
+	if c.all[0].family.hasWrongImage() {
 		return nil
 	}
-	before := c.all[0].applicationImages()
-	if len(before) == 0 || !slices.Equal(before, c.pushed.applicationImages()) {
+	before := c.all[0].family.images()
+	if len(before) == 0 || !slices.Equal(before, c.pushed.family.images()) {
 		return nil
 	}
 	remedy := "Have CI tag each image with the head commit, and list it in the parameter images as NAME:${ARGOCD_APP_REVISION}."
@@ -132,15 +132,15 @@ func staleImages(c *checker) []problem {
 }
 
 // applicationImages leaves out those that the parameters add.
-func (s *side) applicationImages() []string {
+func (s *side) applicationImages(objects []manifest.Object) []string {
 	isServer := func(object manifest.Object) bool { return supply.IsResettable(object) && object["kind"] != "Job" }
-	return slices.DeleteFunc(imagesOf(slices.DeleteFunc(s.familyObjects(), isServer)), func(image string) bool { return image == s.settings.Helper() })
+	return slices.DeleteFunc(imagesOf(slices.DeleteFunc(slices.Clone(objects), isServer)), func(image string) bool { return image == s.settings.Helper() })
 }
 
 // followsPull reports whether the plugin renders a source at the pull request's own commit.
 func (s *side) followsPull() bool {
 	return slices.ContainsFunc(s.Application.Sources, func(source appset.Source) bool {
-		return source.Native == nil && source.Env[application.VarRevision] == s.Pull.SHA
+		return source.Native == nil && s.Pull.IsCommit(source.Env[application.VarRevision])
 	})
 }
 

@@ -109,7 +109,7 @@ func rules() []rule {
 		{code: "unused-image", severity: Error, each: unusedImages, inSet: true},
 		{code: wrongCommit, severity: Error, once: wrongCommits, effect: stops, inSet: true},
 		{code: "immutable-on-push", severity: Error, once: immutableOnPush},
-		{code: "project-refuses", severity: Error, each: refusedByProject, effect: stops, inSet: true},
+		{code: "project-refuses", severity: Error, each: refusedByProject, inSet: true},
 
 		{code: "missing-reference", severity: Warning, each: missingReferences},
 		{code: "missing-reference", severity: Warning, each: missingKeys},

@@ -1,7 +1,11 @@
 package check
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/workspace"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
@@ -31,38 +35,64 @@ func splitByApplication(in Input) []Input {
 	return all
 }
 
-// introduce tells each side of the other Applications that its pull request makes in the same cluster.
-func introduce(checkers []*checker) {
-	var sides []*side
-	for _, c := range checkers {
-		sides = append(sides, c.all...)
-		if c.pushed != nil {
-			sides = append(sides, c.pushed)
-		}
-	}
-	for _, s := range sides {
-		for _, other := range sides {
-			if other != s && isSamePull(s, other) && destinationOf(s) == destinationOf(other) {
-				s.siblings = append(s.siblings, other)
-			}
-		}
-	}
-}
-
 func isSamePull(a, b *side) bool {
 	return a.Pull.Number == b.Pull.Number && a.Pull.SHA == b.Pull.SHA && a.Application.Pulls == b.Application.Pulls
 }
 
-// family returns the side and its siblings.
-func (s *side) family() []*side { return append([]*side{s}, s.siblings...) }
-
-// familyObjects returns all that the pull request puts into the side's cluster.
-func (s *side) familyObjects() []manifest.Object {
-	var objects []manifest.Object
-	for _, member := range s.family() {
-		objects = append(objects, member.Objects...)
+// marks returns all by which one of its previews could clash with another Application's.
+func (c *checker) marks() map[string]bool {
+	marks := map[string]bool{}
+	mark := func(parts ...any) { marks[fmt.Sprintln(parts...)] = true }
+	for _, s := range c.rendered {
+		mark("name", s.Application.Name)
+		in := destinationOf(s)
+		for id, object := range s.byID {
+			mark(in, id)
+			mark(in, "namespace", id.Namespace)
+			labels := manifest.Find(manifest.Selector(object), "matchLabels.*")
+			for _, pod := range manifest.Pods(object) {
+				labels = append(labels, manifest.Find(pod.Value, "metadata.labels.*")...)
+			}
+			for _, label := range labels {
+				mark(in, id.Namespace, label.Path.Last(), label.Value)
+			}
+		}
+		for _, r := range s.routes {
+			mark(in, strings.ToLower(r.host), r.scope, r.path, r.header)
+		}
+		for _, next := range s.claims() {
+			mark(in, next.key)
+		}
+		for _, e := range slices.Concat(s.endpoints()...) {
+			mark(in, e.server(), e.Database)
+		}
 	}
-	return objects
+	return marks
+}
+
+// rivals returns, for each checker, the earlier ones to compare it with. To compare each with each would take too long
+// for a large matrix, and a few that have the same mark show a clash as well as all do.
+func rivals(checkers []*checker) [][]*checker {
+	const enough = 4
+	all, holders := make([][]*checker, len(checkers)), map[string][]int{}
+	for i, c := range checkers {
+		if len(checkers) == 1 {
+			break
+		}
+		earlier := map[int]bool{}
+		for mark := range c.marks() {
+			for _, at := range holders[mark] {
+				earlier[at] = true
+			}
+			if len(holders[mark]) < enough {
+				holders[mark] = append(holders[mark], i)
+			}
+		}
+		for _, at := range slices.Sorted(maps.Keys(earlier)) {
+			all[i] = append(all[i], checkers[at])
+		}
+	}
+	return all
 }
 
 // compareWith adds what this Application shares with another: within one pull request, and between two.
@@ -91,13 +121,14 @@ func (c *checker) compareWith(other *checker) {
 // mergeFindings returns the findings of all checkers. One cause, such as the template, is reported for the first that shows it.
 func mergeFindings(checkers []*checker) []Finding {
 	var merged []Finding
+	firstIn := map[[3]string]*checker{}
 	for _, c := range checkers {
-		earlier := slices.Clone(merged)
 		for _, next := range c.findings {
-			isRepeat := func(f Finding) bool {
-				return f.Code == next.Code && f.Subject == next.Subject && (f.Code != renderFailed || f.Message == next.Message)
+			key := [3]string{next.Code, next.Subject}
+			if next.Code == renderFailed {
+				key[2] = next.Message
 			}
-			if !slices.ContainsFunc(earlier, isRepeat) {
+			if firstIn[key] = cmp.Or(firstIn[key], c); firstIn[key] == c {
 				merged = append(merged, next)
 			}
 		}

@@ -35,8 +35,7 @@ type side struct {
 	credentials func() map[manifest.ID][]heldCredential
 	guess       func() infer.Guess
 	madeUp      map[string][]string
-	// siblings are the other Applications of its pull request, in its cluster.
-	siblings []*side
+	family      *family
 }
 
 func newSide(given workspace.Preview, schemas *schema.Table) *side {
@@ -60,17 +59,18 @@ func newSide(given workspace.Preview, schemas *schema.Table) *side {
 	s.endpoints = sync.OnceValue(func() [][]namedEndpoint { return endpointsOfEach(s.Objects) })
 	s.credentials = sync.OnceValue(func() map[manifest.ID][]heldCredential { return credentialsOfEach(s) })
 	s.guess = sync.OnceValue(func() infer.Guess { return guessAbout(s) })
+	s.family = newFamily(s)
 	s.routes, s.madeUp = routesOf(s), madeUpKeys(s)
 	return s
 }
 
 func (s *side) hasPlugin() bool {
-	return len(manifest.Maps(s.Application.Object, "spec.source.plugin spec.sources.*.plugin")) > 0
+	return slices.ContainsFunc(s.Application.WrittenSources(), func(source map[string]any) bool { return manifest.Map(source, "plugin") != nil })
 }
 
 // isWhole is false when some of what the pull request deploys is unknown.
 func (s *side) isWhole() bool {
-	return !slices.ContainsFunc(s.family(), func(member *side) bool { return member.Err != nil || len(member.Application.NotChecked) > 0 })
+	return s.family.isWhole()
 }
 
 // live returns the identity that a resource gets in the cluster.
@@ -84,16 +84,6 @@ func (s *side) namespaceOf(object manifest.Object, reference manifest.Reference)
 		return reference.Namespace
 	}
 	return s.live(object).Namespace
-}
-
-// provides reports whether the pull request's renders have, or make, something of that kind and name in that namespace.
-func (s *side) provides(kind, name, namespace string) bool {
-	return slices.ContainsFunc(s.family(), func(member *side) bool {
-		return slices.ContainsFunc(member.providers.Of(kind, name), func(object manifest.Object) bool {
-			own := member.live(object).Namespace
-			return own == namespace || own == ""
-		})
-	})
 }
 
 func (s *side) isUnknown(id manifest.ID) bool {

@@ -115,15 +115,46 @@ func (r Repository) Export(ctx context.Context, revision, spare string) (string,
 		return "", fmt.Errorf("%q is no commit in this checkout; fetch it first (a shallow clone may lack it)", revision)
 	}
 	files := filepath.Join(spare, "files")
-	// An index of its own leaves the user's alone.
-	ownIndex := "GIT_INDEX_FILE=" + filepath.Join(spare, "index")
-	exporter := Repository{Dir: r.ask(ctx, "rev-parse", "--show-toplevel"), Env: append(slices.Clone(r.Env), ownIndex)}
-	if _, err := exporter.git(ctx, "read-tree", "--no-sparse-checkout", commit); err != nil {
-		return "", err
-	}
-	if _, err := exporter.git(ctx, "checkout-index", "--all", "--prefix="+files+"/"); err != nil {
+	top := Repository{Dir: r.ask(ctx, "rev-parse", "--show-toplevel"), Env: r.Env}
+	if err := top.export(ctx, commit, files, filepath.Join(spare, "index")); err != nil {
 		return "", err
 	}
 	dir := filepath.Join(files, r.ask(ctx, "rev-parse", "--show-prefix"))
 	return dir, os.MkdirAll(dir, 0o700)
+}
+
+// export uses an index of its own, which leaves the user's alone.
+func (r Repository) export(ctx context.Context, commit, files, index string) error {
+	exporter := Repository{Dir: r.Dir, Env: append(slices.Clone(r.Env), "GIT_INDEX_FILE="+index)}
+	if _, err := exporter.git(ctx, "read-tree", "--no-sparse-checkout", commit); err != nil {
+		return err
+	}
+	if _, err := exporter.git(ctx, "checkout-index", "--all", "--prefix="+files+"/"); err != nil {
+		return err
+	}
+	entries, err := exporter.output(ctx, "ls-files", "--stage", "-z")
+	for entry := range strings.SplitSeq(entries, "\x00") {
+		about, path, _ := strings.Cut(entry, "\t")
+		if fields := strings.Fields(about); err == nil && len(fields) > 1 && fields[0] == "160000" {
+			err = r.exportSubmodule(ctx, path, fields[1], filepath.Join(files, path), index+"-sub")
+		}
+	}
+	return err
+}
+
+// exportSubmodule leaves one empty that has never been fetched, as it is in the working tree.
+func (r Repository) exportSubmodule(ctx context.Context, path, commit, files, index string) error {
+	sub := Repository{Dir: filepath.Join(r.Dir, path), Env: r.Env}
+	if !exists(filepath.Join(sub.Dir, ".git")) {
+		// Git keeps one that the working tree has since lost.
+		kept := r.ask(ctx, "rev-parse", "--path-format=absolute", "--git-path", "modules/"+path)
+		if !exists(filepath.Join(kept, "HEAD")) {
+			return nil
+		}
+		sub = Repository{Dir: files, Env: append(slices.Clone(r.Env), "GIT_DIR="+kept, "GIT_WORK_TREE="+files)}
+	}
+	if sub.Commit(ctx, commit) == "" {
+		return fmt.Errorf("the submodule %s lacks its commit %s; fetch it there first", path, commit)
+	}
+	return sub.export(ctx, commit, files, index)
 }

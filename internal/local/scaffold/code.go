@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/pkg/util"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/gitrepo"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
@@ -140,6 +141,9 @@ func (p *Previews) learnCodeCommit(objects []manifest.Object, retagged []string)
 	}
 	if len(p.Images) == 0 {
 		p.Decisions = append(p.Decisions, "No image is named after "+p.Repository.Name+", so a preview would not run the pull request's code. Give --image NAME.")
+	}
+	if p.Repository.Provider == bitbucketCloud {
+		p.Notes = append(p.Notes, fmt.Sprintf("Bitbucket Cloud gives only %d digits of a commit as head_sha, so CI has to tag images with no more than those.", appset.BitbucketDigits))
 	}
 	var users []string
 	for _, object := range objects {

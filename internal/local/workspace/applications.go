@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
+	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/appset"
+	"github.com/kustomize-preview/kustomize-preview/internal/settemplate"
 )
 
 // Evaluate returns the Applications for a pull request, with the flags' variables and parameters on top.
@@ -17,7 +19,7 @@ func (w *Workspace) Evaluate(ctx context.Context, pull appset.PullRequest) ([]ap
 	apps := []appset.Application{{Sources: []appset.Source{{Tree: w.Tree, Path: w.Path, Env: w.Environ}}}}
 	if w.Set != nil {
 		var err error
-		apps, err = w.Set.Evaluate(w.argoContext(ctx, pull))
+		apps, err = w.evaluate(ctx, w.Set, pull)
 		if err != nil {
 			return nil, err
 		}
@@ -30,12 +32,28 @@ func (w *Workspace) Evaluate(ctx context.Context, pull appset.PullRequest) ([]ap
 	return apps, nil
 }
 
-// argoContext returns what Argo CD would know, from the checkouts and the flags.
-func (w *Workspace) argoContext(ctx context.Context, pull appset.PullRequest) appset.Context {
-	return appset.Context{
-		PullRequest: pull, Repositories: w.Repositories(ctx), Clusters: w.Clusters,
-		ControlPlane: w.ControlPlane, Kubernetes: w.Environ.With(w.Overrides).Only("KUBE_"), AllowsMissingPaths: w.isEarlier,
+// evaluate gives a set what Argo CD would know, from the checkouts and the flags. It has the time and the memory of one render.
+func (w *Workspace) evaluate(ctx context.Context, set *appset.Set, pull appset.PullRequest) ([]appset.Application, error) {
+	repositories, limits, spent := w.Repositories(ctx), w.engine.Limits(), limit.Size(0)
+	// As for a render, to wait for a worker must not count against the time.
+	w.turns <- struct{}{}
+	defer func() { <-w.turns }()
+	ctx, cancel := w.engine.Bound(ctx)
+	defer cancel()
+	runner := appset.Runner{
+		Fill: func(text settemplate.Text) (string, error) { return w.engine.FillTemplate(ctx, w.Tree, text) },
+		Spend: func(bytes int) error {
+			// The text is copied a few times.
+			if spent += 4 * limit.Size(bytes); spent > limits.Memory {
+				return limit.Exceeded("what its templates give", limits.Memory, limit.FlagMemory)
+			}
+			return context.Cause(ctx)
+		},
 	}
+	return set.Evaluate(appset.Context{
+		PullRequest: pull, Repositories: repositories, Clusters: w.Clusters, Runner: runner,
+		ControlPlane: w.ControlPlane, Kubernetes: w.Environ.With(w.Overrides).Only("KUBE_"), AllowsMissingPaths: w.isEarlier,
+	})
 }
 
 func (w *Workspace) applyFlags(app *appset.Application) (err error) {

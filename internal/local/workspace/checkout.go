@@ -95,3 +95,17 @@ func (w *Workspace) refuseKeyIn(top string) error {
 	}
 	return fmt.Errorf("--%s %s is inside the repository %s, where a pull request's files could read it; move it out", random.Flag, w.KeyFile, top)
 }
+
+// ReadFile reads one that a flag names. Where that is in the checkout, a pull request may have made it a link.
+func (w *Workspace) ReadFile(name string) ([]byte, error) {
+	isInside := func(path string) bool { return strings.HasPrefix(path, strings.TrimSuffix(w.Top, "/")+"/") }
+	written, _ := filepath.Abs(name) // With no working directory, the read fails too.
+	if target, err := realPath(name); err == nil && (!isInside(target) || strings.Contains(target[len(w.Top):], "/.git/")) {
+		for dir := filepath.Dir(written); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if resolved, _ := realPath(dir); resolved == w.Top {
+				return nil, fmt.Errorf("%s leads out of the repository; give the file itself", name)
+			}
+		}
+	}
+	return os.ReadFile(name)
+}

@@ -58,14 +58,16 @@ func (w *Workspace) PreviewsOfEach(ctx context.Context, pulls []appset.PullReque
 
 // Labelled gives the previews of one pull request their Pull and Label.
 func (w *Workspace) Labelled(pull appset.PullRequest, previews []Preview) []Preview {
+	counts := map[string]int{}
+	for _, next := range previews {
+		counts[next.Application.Pulls]++
+	}
 	for i := range previews {
 		app, label := previews[i].Application, pull.String()
-		if app.Pulls != "" && slices.ContainsFunc(previews, func(other Preview) bool { return other.Application.Pulls != app.Pulls }) {
+		if app.Pulls != "" && len(counts) > 1 {
 			label = gitrepo.Name(app.Pulls) + label
 		}
-		if slices.ContainsFunc(previews, func(other Preview) bool {
-			return other.Application.Pulls == app.Pulls && other.Application.Key != app.Key
-		}) {
+		if counts[app.Pulls] > 1 {
 			label = manifest.Shorten(app.Name, 100) + " of " + label
 		}
 		if w.Set.IsApplication() {

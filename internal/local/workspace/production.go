@@ -61,7 +61,7 @@ func (w *Workspace) productionDirectory(_ context.Context, dir, namespace string
 
 // ProductionApplication reads the file of one.
 func (w *Workspace) ProductionApplication(ctx context.Context, file, namespace string) (appset.Application, error) {
-	data, err := os.ReadFile(file)
+	data, err := w.ReadFile(file)
 	if err != nil {
 		return appset.Application{}, err
 	}
@@ -74,7 +74,7 @@ func (w *Workspace) ProductionApplication(ctx context.Context, file, namespace s
 	case namespace != "":
 		return appset.Application{}, fmt.Errorf("%s names its own destination; leave out --against-namespace", file)
 	}
-	apps, err := set.Evaluate(w.argoContext(ctx, w.Pull))
+	apps, err := w.evaluate(ctx, set, w.Pull)
 	if err != nil {
 		return appset.Application{}, err
 	}

@@ -28,7 +28,9 @@ func (p *plugin) helmOption(key, value, options *yaml.Node) error {
 	case name == "kubeVersion", name == "apiVersions":
 		p.add(name, rewritten(value, literal), key)
 	case name == "values":
-		p.add("helmValues", rewritten(value, literal), key)
+		text, err := p.inYAML(value.Value)
+		p.add("helmValues", withText(value, text), key)
+		return err
 	case name == "valuesObject":
 		return p.addValuesObject(key, value)
 	case name == "valueFiles":

@@ -1,6 +1,7 @@
 package move
 
 import (
+	"cmp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -56,13 +57,15 @@ func asMap(entries []*yaml.Node, field string) *yaml.Node {
 
 // patches writes the list as one text, whose tags are then filled before it is parsed.
 func (p *plugin) patches(list *yaml.Node) (*yaml.Node, error) {
+	var obstacle error
 	walk(list, func(node *yaml.Node) {
 		dropTemplatedComments(node)
 		node.Style &^= yaml.FlowStyle
 		if node.Kind != yaml.ScalarNode {
 			return
 		}
-		node.Value = literal(node.Value)
+		text, err := p.inYAML(node.Value)
+		node.Value, obstacle = text, cmp.Or(obstacle, err)
 		switch {
 		case givesAnyText(node.Value, p.goTemplate) || strings.Contains(node.Value, "\n"):
 			// A block takes any line as it is, and leaves the quotes inside a tag alone.
@@ -73,7 +76,7 @@ func (p *plugin) patches(list *yaml.Node) (*yaml.Node, error) {
 		}
 	})
 	text, err := encode(list, true)
-	return newText(restoreBlankLines(text)), err
+	return newText(restoreBlankLines(text)), cmp.Or(obstacle, err)
 }
 
 // withoutLineEndSpaces lets a patch stay a block. If those spaces meant something, the renders differ and the source stays.

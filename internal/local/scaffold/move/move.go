@@ -87,6 +87,9 @@ func (m *mover) read() (err error) {
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.File, err)
 	}
+	if at(m.original.spec(), "sourceHydrator") != nil {
+		return workspace.Usagef("%s has a sourceHydrator, which --from does not move; put its drySource under source, or write the plugin into it by hand", m.File)
+	}
 	return nil
 }
 

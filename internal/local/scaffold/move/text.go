@@ -70,3 +70,47 @@ func givesAnyText(text string, goTemplate bool) bool {
 		return !wordTag.MatchString(found) && (goTemplate || !foreignTag.MatchString(found))
 	})
 }
+
+var (
+	// pullText is a parameter that a pull request's author writes, or that may be made of one.
+	pullText = regexp.MustCompile(`\b(title|author|labels|(target_)?branch|values)\b`)
+	// quotedTag is one in quotes, or one that adds them.
+	quotedTag = regexp.MustCompile(`"\{\{([^{}]*)\}\}"|'\{\{([^{}]*)\}\}'|\{\{ *(?:s?quote|toJson) +([.\w]+) *\}\}|\{\{([^{}]*?)\| *(?:s?quote|toJson) *\}\}`)
+	scopeTag  = regexp.MustCompile(`^\{\{-?\s*(range|with|\$\w+\s*:?=)`)
+	checkTag  = regexp.MustCompile(`^\{\{-?\s*(if|else)\b`)
+	layoutTag = regexp.MustCompile(`\{\{-|-\}\}|indent|toYaml|quote|[jJ]son|\$`)
+	// stringInTag is a literal, whose words mean nothing to the template.
+	stringInTag = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`")
+)
+
+// cannotBeCarried is true for a tag that works only in its place: it opens a scope, uses a variable or lays out YAML.
+func cannotBeCarried(found string) bool {
+	return scopeTag.MatchString(found) || layoutTag.MatchString(stringInTag.ReplaceAllString(found, ""))
+}
+
+// inYAML is literal for a text that is parsed once its tags are filled. What the author of a pull request wrote goes
+// through a variable, so that it is never taken for a placeholder.
+func (p *plugin) inYAML(text string) (string, error) {
+	var obstacle string
+	isPulls := func(found string) bool { return pullText.MatchString(found) && givesAnyText(found, p.goTemplate) }
+	text = quotedTag.ReplaceAllStringFunc(literal(text), func(found string) string {
+		inner := "{{" + strings.Join(quotedTag.FindStringSubmatch(found)[1:], "") + "}}"
+		if !isPulls(inner) || checkTag.MatchString(inner) || cannotBeCarried(inner) {
+			return found
+		}
+		return `"` + p.carry(inner) + `"`
+	})
+	text = tag.ReplaceAllStringFunc(text, func(found string) string {
+		switch {
+		case !isPulls(found) || checkTag.MatchString(found):
+			return found
+		case cannotBeCarried(found):
+			obstacle = found
+		}
+		return p.carry(found)
+	})
+	if obstacle != "" {
+		return "", stay("%s could put a placeholder from a pull request into a parameter; set a variable to that text, and write the variable's placeholder there", obstacle)
+	}
+	return text, nil
+}

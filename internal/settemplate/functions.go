@@ -1,4 +1,4 @@
-package appset
+package settemplate
 
 import (
 	"errors"
@@ -23,7 +23,7 @@ func functions() gotemplate.FuncMap {
 		delete(all, name)
 	}
 	maps.Copy(all, gotemplate.FuncMap{
-		"normalize": normalize, "slugify": slugify, "toYaml": template.ToYAML,
+		"normalize": Normalize, "slugify": slugify, "toYaml": template.ToYAML,
 		"fromYaml": func(text string) (map[string]any, error) {
 			value := map[string]any{}
 			err := yaml.Unmarshal([]byte(text), &value)
@@ -57,7 +57,8 @@ func tpl(parent *gotemplate.Template) func(string, any) (string, error) {
 	}
 }
 
-func normalize(name string) string {
+// Normalize gives a text the form of a name.
+func Normalize(name string) string {
 	const longest = 253
 	return strings.Trim(shorten(notInNames.ReplaceAllString(strings.ToLower(name), "-"), longest), "-.")
 }
@@ -83,12 +84,12 @@ func slugify(args ...any) (string, error) {
 	if !ok {
 		return "", errors.New("write slugify [LENGTH [true|false]] TEXT")
 	}
-	return makeSlug(normalize(text), length, atWord), nil
+	return Slug(Normalize(text), length, atWord), nil
 }
 
-// makeSlug gives what Argo CD's slug library does. That takes its length from package variables, which previews
+// Slug gives what Argo CD's slug library does. That takes its length from package variables, which previews
 // that are evaluated side by side could not share, so it is cut here.
-func makeSlug(text string, length int, atWord bool) string {
+func Slug(text string, length int, atWord bool) string {
 	text = strings.ReplaceAll(text, "_", "-")
 	if !atWord {
 		return slug.Make(shorten(text, max(length, 0)))
@@ -102,3 +103,5 @@ func makeSlug(text string, length int, atWord bool) string {
 	}
 	return whole[:length]
 }
+
+func shorten(text string, length int) string { return text[:min(len(text), length)] }

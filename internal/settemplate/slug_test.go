@@ -1,4 +1,4 @@
-package appset
+package settemplate
 
 import (
 	"math/rand/v2"
@@ -31,7 +31,7 @@ func TestBranchSlugsAreArgoCDs(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		branch := randomBranch(random)
-		if got, want := makeSlug(branch, 50, true), argoCDSlug(branch, 50, true); got != want {
+		if got, want := Slug(branch, 50, true), argoCDSlug(branch, 50, true); got != want {
 			t.Fatalf("%q gave %q, want %q", branch, got, want)
 		}
 	}
@@ -42,7 +42,7 @@ func TestSlugifyIsArgoCDs(t *testing.T) {
 	for range 3000 {
 		branch, length := randomBranch(random), random.IntN(70)
 		for _, atWord := range []bool{true, false} {
-			want := argoCDSlug(normalize(branch), length, atWord)
+			want := argoCDSlug(Normalize(branch), length, atWord)
 			if got, err := slugify(length, atWord, branch); err != nil || got != want {
 				t.Fatalf("slugify %d %v %q gave %q, %v; want %q", length, atWord, branch, got, err, want)
 			}

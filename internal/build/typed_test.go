@@ -17,6 +17,7 @@ func awkwardLines() []string {
 	return []string{
 		"size: own", "size: later", "<<: *a", "<<: *b", "<<: [*a, *b]", "<<: {size: inline}", "copy: *a", "on: yes", "mode: 0755", "n: 1e3",
 		"day: 2020-01-01", "none: ~", "folded: >\n    a\n\n     b", "kept: |+\n    a\n", "tagged: !!str 1", "base: 1:30", "list: [a, {<<: *b}]", "hex: 0x1F",
+		"empty: {a: , b: [{c: }]}",
 	}
 }
 

@@ -39,9 +39,9 @@ func serialise(documents []document) ([]byte, error) {
 	return out.Bytes(), encoder.Close()
 }
 
-// foldAsKustomize adds the line ends that kustomize does when it writes a folded text with indented lines. Once we
-// have written the file, that text is no longer folded.
-func foldAsKustomize(node *yaml.Node) {
+// writeAsKustomize makes the changes that kustomize does when it writes a resource: a folded text with indented lines gains
+// line ends, and {a: } gains an empty text. Once we have written the file, it has neither style.
+func writeAsKustomize(node *yaml.Node) {
 	if node.Style&yaml.FoldedStyle != 0 {
 		var again string
 		if text, err := yaml.Marshal(&yaml.Node{Kind: yaml.ScalarNode, Style: node.Style, Value: node.Value}); err == nil && yaml.Unmarshal(text, &again) == nil {
@@ -49,7 +49,10 @@ func foldAsKustomize(node *yaml.Node) {
 		}
 	}
 	for _, child := range node.Content {
-		foldAsKustomize(child)
+		if node.Style&yaml.FlowStyle != 0 && child.Tag == yaml.NodeTagNull && child.Value == "" {
+			child.Tag, child.Style = yaml.NodeTagString, yaml.SingleQuotedStyle
+		}
+		writeAsKustomize(child)
 	}
 }
 

@@ -65,7 +65,7 @@ func (f *Filler) resources(file string, data []byte, required bool) ([]byte, err
 	return f.file(Place{file, 1}, data, func(w *walker) error {
 		err := w.resource(w.doc.root, required)
 		if !f.keepsMerges && !required {
-			foldAsKustomize(w.doc.root)
+			writeAsKustomize(w.doc.root)
 		}
 		return err
 	})

@@ -82,7 +82,6 @@ func variants(in input) []variant {
 		{"detachFrom", in.detached()},
 		{"shrink", in.shrunk()},
 		{"only", in.sparse()},
-		{"running", in.hosts().detached().shrunk().supplied("SCHEMA=${services.db.database}").with(func(_ *output.Built, s *preview.Settings) { s.IsPriced = false })},
 		{"all", in.hosts().detached().shrunk().capped().shared("wildcard")},
 	}
 }
@@ -90,7 +89,9 @@ func variants(in input) []variant {
 func BenchmarkRun(b *testing.B) {
 	schemas := schema.Builtin()
 	for _, workload := range []variant{{"shop", services(b, 30)}, {"10MB-in-files", largeFiles(b, 10)}, {"10MB-in-resources", services(b, 6000)}} {
-		for _, v := range variants(workload.input) {
+		running := workload.hosts().detached().shrunk().supplied("SCHEMA=${services.db.database}")
+		running.settings.IsPriced = false
+		for _, v := range append(variants(workload.input), variant{"running", running}) {
 			b.Run(workload.name+"/"+v.name, func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {

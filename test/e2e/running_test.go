@@ -31,8 +31,8 @@ http {
 `
 
 // newRunningWorld has Argo CD with a key, volumes, and the images that a preview with PostgreSQL needs.
-func newRunningWorld(t *testing.T, node *stack.Node, key string) *realWorld {
-	w := &realWorld{world: newWorldOn(t, node.Cluster, "v3", "--secret-key-file", key), node: node}
+func newRunningWorld(t *testing.T, node *stack.Node, key string, flags ...string) *realWorld {
+	w := &realWorld{world: newWorldOn(t, node.Cluster, "v3", append(flags, "--secret-key-file", key)...), node: node}
 	node.AddVolumes(t, 10)
 	node.EnforcePolicies(t)
 	node.ImportImage(t, standIns(t)["postgres"])

@@ -89,7 +89,7 @@ func previewGenerators(spec map[string]any) ([]generator, error) {
 	case len(found) > 0:
 		return found, nil
 	case manifest.Map(spec, "generators") != nil:
-		return nil, errors.New("spec.generators is a mapping, and has to be a list; put a - before each generator, as in - pullRequest:")
+		return nil, errors.New("spec.generators is a mapping, and has to be a list; put a - before each generator's name")
 	case len(written) == 0:
 		return nil, errors.New("it has no spec.generators; add a pullRequest generator")
 	}

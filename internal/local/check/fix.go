@@ -23,8 +23,8 @@ func listFix(parameter, item string, kinds ...manifest.ID) fix {
 	return fix{[][2]string{{parameter, "[" + item + "]"}}, kinds}
 }
 
-func setFix(key, value string) fix {
-	return fix{[][2]string{{"set", "{" + infer.Quote(key) + ": " + infer.Quote(value) + "}"}}, coreKinds("Secret", "ConfigMap")}
+func setFix(key string) fix {
+	return fix{[][2]string{{"set", "{" + infer.Quote(key) + ": VALUE}"}}, coreKinds("Secret", "ConfigMap")}
 }
 
 func generateFix() fix {

@@ -93,7 +93,7 @@ func madeUpKeyPairs(c *checker, s *side) (problems []problem) {
 			continue
 		}
 		found.message = fmt.Sprintf("%s seems to be a key or a certificate, and gets a random text from Secret/%s", value.name, manifest.WithoutHash(value.secret))
-		found.remedy = c.remedy(s, "Make one that is only for previews, and give it with:", setFix(value.entry(s), "VALUE"))
+		found.remedy = c.remedy(s, "Make one that is only for previews, and give it with:", setFix(value.entry(s)))
 		problems = append(problems, found)
 	}
 	return problems
@@ -116,7 +116,7 @@ func madeUpForOthers(c *checker, s *side) (problems []problem) {
 		problems = append(problems, problem{
 			subject: subject, aspect: "outside", near: "plugin",
 			message: fmt.Sprintf("%s has random values for %s, which no outside party takes", subject, Listed(slices.Compact(slices.Sorted(slices.Values(names))))),
-			remedy:  c.remedy(s, "Where previews need that party, give them a test account's value, as in:", setFix(bySecret[secret][0].entry(s), "VALUE")),
+			remedy:  c.remedy(s, "Where previews need that party, give them a test account's value, as in:", setFix(bySecret[secret][0].entry(s))),
 		})
 	}
 	return problems
@@ -130,7 +130,7 @@ func unknownKeys(c *checker, s *side) (problems []problem) {
 		name := s.move.BaseName(manifest.Identify(cut.Object).Name)
 		sentence := "Add each key that the application needs, and then accept this. Or list the Secret in provided, if the cluster puts one into each preview. A key is added by:"
 		problems = append(problems, problem{
-			subject: subjectOf(cut.Object), aspect: "keys", near: "plugin", effect: mayStop, remedy: c.remedy(s, sentence, setFix("Secret/"+name+"/KEY", "VALUE")),
+			subject: subjectOf(cut.Object), aspect: "keys", near: "plugin", effect: mayStop, remedy: c.remedy(s, sentence, setFix("Secret/"+name+"/KEY")),
 			message: fmt.Sprintf("a pod takes all keys of %s, and the manifests do not say which those are, so the generated one may lack some", subjectOf(cut.Object)),
 		})
 	}

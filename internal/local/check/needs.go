@@ -180,7 +180,7 @@ func missingKeys(c *checker, s *side) (problems []problem) {
 				found := problem{
 					subject: subjectOf(holder) + "/" + key, near: "plugin", effect: stops,
 					message: fmt.Sprintf("nothing provides the key %s/%s, which is needed by %s", subjectOf(holder), key, subjectOf(object)),
-					remedy:  c.remedy(s, "Give it a value, by adding to the parameters:", setFix(read.Kind+"/"+s.move.BaseName(read.Name)+"/"+key, "VALUE")),
+					remedy:  c.remedy(s, "Give it a value, by adding to the parameters:", setFix(read.Kind+"/"+s.move.BaseName(read.Name)+"/"+key)),
 				}
 				if read.Kind == "Secret" {
 					found.remedy = c.remedy(s, "Have it made for each preview, by adding to the parameters:", generateFix())

@@ -138,7 +138,7 @@ func (g *guesser) wire(s *server) Entry {
 				g.assign(next, value, why)
 			}
 		}
-		g.addLacking(s, gr, to, why)
+		g.addLacking(s, gr, to)
 	}
 	comment := "From " + s.from + "."
 	if s.why != "" {
@@ -211,7 +211,7 @@ func (g *guesser) canReplace(host string) bool {
 }
 
 // addLacking gives a container the settings that production has elsewhere: in a Secret with unknown keys, or in a cloud identity.
-func (g *guesser) addLacking(s *server, gr *group, to login, why string) {
+func (g *guesser) addLacking(s *server, gr *group, to login) {
 	add := func(name, value, why string) {
 		lacking := &setting{name: name, in: gr.in}
 		if len(gr.in.opaque) > 0 && s.kind.Type != "s3" {
@@ -224,7 +224,7 @@ func (g *guesser) addLacking(s *server, gr *group, to login, why string) {
 		}
 	}
 	if s.kind.Type == "s3" && gr.in.runs() {
-		why = "AWS's libraries read these, and so reach " + s.name + "."
+		why := "AWS's libraries read these, and so reach " + s.name + "."
 		if len(gr.all(hostRole)) == 0 {
 			add("AWS_ENDPOINT_URL_S3", to.url, why)
 		}
@@ -245,7 +245,7 @@ func (g *guesser) addLacking(s *server, gr *group, to login, why string) {
 	switch {
 	case len(gr.all(passwordRole)) > 0:
 	case len(gr.in.opaque) > 0:
-		why = "The keys of that Secret are not known, so these are named after " + hosts[0].name + "."
+		why := "The keys of that Secret are not known, so these are named after " + hosts[0].name + "."
 		add(stem+"PASSWORD", to.password, why)
 		if len(gr.all(userRole)) == 0 {
 			add(stem+"USER", to.user, why)

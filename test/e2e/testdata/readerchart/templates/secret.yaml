@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: Secret
+metadata: {name: database}
+stringData:
+  password: {{ randAlphaNum 24 | quote }}

@@ -1,0 +1,2 @@
+host: feeds.example.com
+pollingMinutes: 60

@@ -45,6 +45,7 @@ func (a attempt) build() (Result, error) {
 	}
 	facts := output.Built{Sorted: s.root.sorted, Move: s.root.move, Secrets: s.filler.Secrets(), SpelledHosts: spelledHosts(objects, s.inputs)}
 	facts.NeedsKey, facts.Varies, facts.OutsideSchemas = s.charts.needsKey, s.charts.varies, s.charts.outsideSchemas
+	facts.Repeated = s.repeated
 	built, err := a.recording.Finish(objects, facts, func() *schema.Table { return a.builder.schemas.WithDefinitions(objects) })
 	if err != nil {
 		return result, err

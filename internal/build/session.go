@@ -42,6 +42,8 @@ type session struct {
 
 	// inputs holds the files as they were written, where the hosts parameter needs them.
 	inputs [][]byte
+	// repeated are the resources of which only the last was kept.
+	repeated []manifest.ID
 	// failure is the first error of our own. Kustomize takes some errors as a reason to try something else,
 	// so after one, every read is refused.
 	failure error

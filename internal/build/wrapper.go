@@ -34,7 +34,7 @@ func (s *session) kustomizeAround(objects []manifest.Object) ([]manifest.Object,
 		return nil, err
 	}
 	const batchSize = 100
-	objects, imaged, aside := s.setAside(lastOfEach(objects, destination))
+	objects, imaged, aside := s.setAside(s.lastOfEach(objects, destination))
 	for len(imaged) > batchSize {
 		built, err := s.kustomizeThese(imaged[:batchSize])
 		if err != nil {
@@ -110,12 +110,14 @@ func inCluster(object manifest.Object, destination string) manifest.ID {
 }
 
 // lastOfEach keeps one of the resources that would be the same in the cluster. Argo CD too applies only the last.
-func lastOfEach(objects []manifest.Object, destination string) []manifest.Object {
+func (s *session) lastOfEach(objects []manifest.Object, destination string) []manifest.Object {
 	var kept []manifest.Object
 	seen := map[manifest.ID]bool{}
 	for _, object := range slices.Backward(objects) {
 		id := inCluster(object, destination)
-		if !seen[id] {
+		if seen[id] {
+			s.repeated = append(s.repeated, id)
+		} else {
 			kept = append(kept, object)
 		}
 		seen[id] = true

@@ -39,7 +39,7 @@ func (c *initCommand) readSource(ctx context.Context, run *localRun) error {
 	if c.applicationFile == "" {
 		c.readDirectory(run)
 	} else if err := c.readApplication(ctx, run); err != nil {
-		return wrongCall("%s: %w", c.applicationFile, err)
+		return wrongCall("%w", err)
 	}
 	if c.source.recurse && c.Source.Type() != application.SourceDirectory {
 		return wrongCall("--recurse is for plain manifests, and %s has a kustomization or a chart; leave it out", c.Path)
@@ -71,11 +71,14 @@ func (c *initCommand) readDirectory(run *localRun) {
 
 func (c *initCommand) readApplication(ctx context.Context, run *localRun) error {
 	app, err := run.ProductionApplication(ctx, c.applicationFile, c.Namespace)
-	if err == nil {
-		err = c.ReadApplication(run.Workspace, app)
+	if err != nil {
+		return err
+	}
+	if err := c.ReadApplication(run.Workspace, app); err != nil {
+		return fmt.Errorf("%s: %w", c.applicationFile, err)
 	}
 	run.Path = c.Path
-	return err
+	return nil
 }
 
 func (c *initCommand) readChartFlags(in *workspace.Workspace) error {

@@ -36,6 +36,7 @@ type Result struct {
 	NeedsKey       bool
 	LostLabels     LostLabels
 	OutsideSchemas []string
+	Repeated       []manifest.ID
 	Move           output.Move
 	Settings       Settings
 }
@@ -112,6 +113,7 @@ func Run(ctx context.Context, built output.Built, settings Settings, schemas *sc
 		}
 	}
 	result.NeedsKey, result.OutsideSchemas = d.keyUser != "" || built.NeedsKey, built.OutsideSchemas
+	result.Repeated = built.Repeated
 	return result, nil
 }
 

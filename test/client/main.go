@@ -76,7 +76,7 @@ func withSQL(ctx context.Context, driver, source, insert, text string) (stored s
 	if err != nil {
 		return "", err
 	}
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	if _, err = db.ExecContext(ctx, "create table if not exists notes (note text)"); err == nil && text != "" {
 		_, err = db.ExecContext(ctx, insert, text)
 	}
@@ -120,7 +120,7 @@ func withRedis(ctx context.Context, address *url.URL, text string) (string, erro
 		return "", err
 	}
 	connection := redis.NewClient(settings)
-	defer connection.Close()
+	defer func() { _ = connection.Close() }()
 	if text != "" {
 		err = connection.Set(ctx, "note", text, 0).Err()
 	}
@@ -134,7 +134,7 @@ func withRabbitMQ(ctx context.Context, address *url.URL, text string) (string, e
 	if err != nil {
 		return "", err
 	}
-	defer connection.Close()
+	defer func() { _ = connection.Close() }()
 	channel, err := connection.Channel()
 	if err != nil {
 		return "", err

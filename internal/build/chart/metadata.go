@@ -38,7 +38,7 @@ func (c loaded) read(name string, into *metadata) (found bool, err error) {
 		return false, nil
 	}
 	if err := yaml.Unmarshal(textfile.Clean(c.files[at].data), into); err != nil {
-		return true, fmt.Errorf("%s: %w; correct it", path.Join(c.dir, name), err)
+		return true, fmt.Errorf("%s: %w; correct it", path.Join(c.dir, name), orOddSpace(err, map[string]string{"it": string(c.files[at].data)}))
 	}
 	return true, nil
 }

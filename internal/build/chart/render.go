@@ -9,6 +9,7 @@ import (
 	"io"
 	"log"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -75,7 +76,13 @@ func (c Chart) Render(r Release, chance *Chance) (out Output, err error) {
 func (c Chart) load() (*helm.Chart, error) {
 	loaded, err := loader.LoadFiles(c.buffered())
 	if err != nil {
-		return nil, err
+		settings := map[string]string{}
+		for _, f := range c.files {
+			if base := path.Base(f.name); base == metadataFile || base == chartutil.ValuesfileName {
+				settings[f.name] = string(f.data)
+			}
+		}
+		return nil, orOddSpace(err, settings)
 	}
 	if kind := loaded.Metadata.Type; kind != "" && kind != "application" {
 		return nil, fmt.Errorf("it is a %s chart, which has no resources of its own; give a chart that uses it", kind)
@@ -148,7 +155,11 @@ func (r Release) print(loaded *helm.Chart, files map[string]string) ([]byte, err
 	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
 	hooks, manifests, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
 	if err != nil {
-		return nil, err
+		printed := map[string]string{}
+		for name, text := range files {
+			printed["the output of "+name] = text
+		}
+		return nil, orOddSpace(err, printed)
 	}
 	var out bytes.Buffer
 	write := func(source, text string) { fmt.Fprintf(&out, "---\n# Source: %s\n%s\n", source, text) }

@@ -26,6 +26,8 @@ type Built struct {
 	NeedsKey, Varies bool
 	// OutsideSchemas are the charts' schemas that refer to a URL or a file.
 	OutsideSchemas []string
+	// Repeated are the resources that a chart or a directory gave more than once.
+	Repeated []manifest.ID
 }
 
 // Move is what the build did to names and namespaces.

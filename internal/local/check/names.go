@@ -112,7 +112,7 @@ func namesWithNoRoom(c *checker) (problems []problem) {
 		}
 		for _, id := range s.Repeated {
 			// Charts cut a name at 63 characters, or a little sooner, and then take off a dash.
-			if len(id.Name) >= manifest.LongestStatefulSet-1 && s.byID[id] != nil {
+			if len(id.Name) >= manifest.LongestStatefulSet-1 {
 				add(subjectOfID(id), fmt.Sprintf("two names are cut to %s, so only one of those resources is applied", id), shorter)
 			}
 		}

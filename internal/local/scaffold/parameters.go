@@ -110,7 +110,7 @@ func (p *Previews) parameters() []parameter {
 		images.comment = append(images.comment, "A workload that runs without having changed gets that tag too, so CI has to push it for each of them.")
 	}
 	all = append(all, parameter{name: "tlsSecret", text: p.TLSSecret}, parameter{name: "variables", lines: templates(pairs(p.Variables))},
-		parameter{name: "hosts", lines: pairs(p.Hosts)}, patches, images)
+		parameter{name: "hosts", lines: pairs(p.Hosts), staysInSet: true}, patches, images)
 	return slices.DeleteFunc(all, func(next parameter) bool { return next.text == "" && len(next.lines) == 0 })
 }
 

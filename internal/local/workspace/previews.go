@@ -148,6 +148,7 @@ func (w *Workspace) Render(ctx context.Context, app appset.Application) Preview 
 		}
 		manifests = append(manifests, rendered.Manifests...)
 		result.MayVary = result.MayVary || rendered.MayVary
+		result.Repeated = append(result.Repeated, rendered.Repeated...)
 		result.Uses = append(result.Uses, rendered.Uses...)
 		result.Results = append(result.Results, rendered.Result)
 		if errors.Is(err, source.ErrOutside) && w.guessed {

@@ -2,12 +2,14 @@ package build
 
 // Kustomize takes longer over a chart's output than the chart took, and its time grows with the square of the resources.
 // Often the parameters ask nothing of it but to set images. Then what it would hand back unchanged goes around it, and
-// what only needs its images goes through it a few at a time.
+// what only needs its images goes through it a few at a time. So does all, where each resource can be treated alone with
+// those that it names.
 
 import (
 	"encoding/json"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -27,9 +29,12 @@ var (
 // bypass holds the objects that go around kustomize, by their version and kind.
 type bypass map[manifest.ID][]manifest.Object
 
-// setAside returns what kustomize has to see of the objects, and apart from that those that only need their images.
-func (s *session) setAside(objects []manifest.Object) (rest, imaged []manifest.Object, aside bypass) {
-	if !s.setsOnlyImages() {
+// setAside returns what kustomize has to see last and at once, what it can see in batches, and what it need not see.
+func (s *session) setAside(objects []manifest.Object) (rest []manifest.Object, batches [][]manifest.Object, aside bypass) {
+	given, onlyImages := s.job.Application.Parameters, s.setsOnlyImages()
+	// Each of these has to match some resource.
+	needsAll := given.Patches != "" || len(given.Replicas)+len(given.Components) > 0
+	if !onlyImages && (needsAll || len(objects) <= batchSize) {
 		return objects, nil, nil
 	}
 	count := map[manifest.ID]int{}
@@ -41,6 +46,28 @@ func (s *session) setAside(objects []manifest.Object) (rest, imaged []manifest.O
 		count[manifest.ID{Kind: id.Kind, Name: id.Name}]++
 	}
 	aside = bypass{}
+	keepPlace := func(object manifest.Object) {
+		if id := keeperOf(object); aside[id] == nil {
+			aside[id] = []manifest.Object{}
+			rest = append(rest, manifest.Object{"apiVersion": id.APIVersion, "kind": id.Kind, "metadata": map[string]any{"name": keeperName}})
+		}
+	}
+	var groups [][]manifest.Object
+	if !onlyImages {
+		// A move gives all Namespaces one name, which kustomize has to notice.
+		isNamespace := func(object manifest.Object) bool { return manifest.Identify(object).Kind == "Namespace" }
+		for _, group := range linkedGroups(objects) {
+			if slices.ContainsFunc(group, isNamespace) {
+				rest = append(rest, group...)
+				continue
+			}
+			for _, object := range group {
+				keepPlace(object)
+			}
+			groups = append(groups, group)
+		}
+		return rest, inBatches(groups), aside
+	}
 	for _, object := range objects {
 		id := manifest.Identify(object)
 		// Kustomize judges whether two of one name are the same resource.
@@ -48,17 +75,14 @@ func (s *session) setAside(objects []manifest.Object) (rest, imaged []manifest.O
 			rest = append(rest, object)
 			continue
 		}
-		if _, hasKeeper := aside[keeperOf(object)]; !hasKeeper {
-			aside[keeperOf(object)] = nil
-			rest = append(rest, manifest.Object{"apiVersion": id.APIVersion, "kind": id.Kind, "metadata": map[string]any{"name": keeperName}})
-		}
-		if len(s.job.Application.Parameters.Images) > 0 && id.Kind != "CustomResourceDefinition" && !isOnlyCarried(object, true) {
-			imaged = append(imaged, object)
+		keepPlace(object)
+		if len(given.Images) > 0 && id.Kind != "CustomResourceDefinition" && !isOnlyCarried(object, true) {
+			groups = append(groups, []manifest.Object{object})
 		} else {
 			aside.add(object)
 		}
 	}
-	return rest, imaged, aside
+	return rest, inBatches(groups), aside
 }
 
 func keeperOf(object manifest.Object) manifest.ID {
@@ -79,8 +103,8 @@ func (b bypass) rejoin(built []manifest.Object) []manifest.Object {
 	}
 	var objects []manifest.Object
 	for _, object := range built {
-		if aside, isKeeper := b[manifest.Identify(object)]; isKeeper {
-			objects = append(objects, aside...)
+		if strings.Contains(manifest.Identify(object).Name, keeperName) {
+			objects = append(objects, b[keeperOf(object)]...)
 		} else {
 			objects = append(objects, object)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ func aroundAndThrough(t *testing.T, text, parameters string) (around, through st
 		request := job(t, `[{"name": "sourceType", "string": "directory"}`+parameters+more+"]", "pr-1", false)
 		return answer(t, build.NewBuilder(dir, host), request)
 	}
-	return build(""), build(`, {"name": "forceCommonLabels", "string": "false"}`)
+	return build(""), build(`, {"name": "patches", "string": "[]"}`)
 }
 
 func TestWhatGoesAroundKustomizeIsWhatItWouldGive(t *testing.T) {
@@ -110,6 +111,47 @@ func TestWhatKustomizeWouldRefuseDoesNotGoAroundIt(t *testing.T) {
 						t.Errorf("%s gave\n%s\nand not\n%s", text, around, through)
 					}
 				}
+			}
+		}
+	}
+}
+
+func TestBatchesGiveWhatOneRunDoes(t *testing.T) {
+	const service = `
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: settings#, namespace: shop}}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: account#, namespace: shop}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: "#", namespace: shop}, spec: {selector: {a: b}}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: local#, annotations: {config.kubernetes.io/local-config: "true"}}}`
+	const users = `
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web#, namespace: shop}, spec: {template: {spec: {serviceAccountName: account#,
+  containers: [{image: web, envFrom: [{configMapRef: {name: settings#}}, {secretRef: {name: local#}}]}]}}}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: binding#}, subjects: [{kind: ServiceAccount, name: account#, namespace: shop}]}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: hook#}, webhooks: [{clientConfig: {service: {name: "#", namespace: shop}}}]}`
+	text := "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"
+	for _, part := range []string{service, users} {
+		for i := range 20 {
+			text += strings.ReplaceAll(part, "#", strconv.Itoa(i))
+		}
+	}
+	for _, parameters := range []string{
+		", " + ownNamespace, `, {"name": "namespace", "string": "other"}, {"name": "images", "array": ["web:2"]}`,
+		`, {"name": "namePrefix", "string": "p-"}, {"name": "nameSuffix", "string": "-s"}`,
+		`, {"name": "commonLabels", "map": {"pr": "1"}}, {"name": "commonAnnotations", "map": {"pr": "1"}}`,
+	} {
+		for more, mayBeRefused := range map[string]bool{
+			"": false, "\n---\n{apiVersion: v1, kind: Namespace, metadata: {name: second}}": true,
+			"\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings0, namespace: second}}": true,
+		} {
+			around, through := aroundAndThrough(t, text+more, parameters)
+			if around != through || !mayBeRefused && strings.Count(around, `"kind":"Deployment"`) != 20 {
+				t.Errorf("%s with %s gave\n%.2000s\nand not\n%.2000s", more, parameters, around, through)
 			}
 		}
 	}

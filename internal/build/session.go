@@ -11,12 +11,12 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/application"
 	"github.com/kustomize-preview/kustomize-preview/internal/build/output"
 	"github.com/kustomize-preview/kustomize-preview/internal/cache"
 	"github.com/kustomize-preview/kustomize-preview/internal/fill"
-	"github.com/kustomize-preview/kustomize-preview/internal/limit"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
@@ -179,19 +179,8 @@ func (s *session) kustomize() (objects []manifest.Object, err error) {
 
 func (s *session) decode(resources resmap.ResMap) ([]manifest.Object, error) {
 	var objects []manifest.Object
-	var size limit.Size
 	for _, resource := range resources.Resources() {
-		text, err := resource.MarshalJSON()
-		if err != nil {
-			return nil, s.messages.explain(fmt.Errorf("%s/%s cannot be written as JSON; quote any key that is a number, and list no key twice: %w",
-				resource.GetKind(), resource.GetName(), err))
-		}
-		size += limit.Size(len(text))
-		if size > s.job.Limits.ReplySize {
-			return nil, s.job.Limits.ReplyTooLarge()
-		}
-		// Kustomize writes a file's name into origin annotations.
-		object, err := manifest.Decode(s.workspace.aliases.strip(string(text)))
+		object, err := s.decodeOne(&resource.RNode)
 		if err != nil {
 			return nil, err
 		}
@@ -202,6 +191,20 @@ func (s *session) decode(resources resmap.ResMap) ([]manifest.Object, error) {
 		objects = append(objects, object)
 	}
 	return objects, nil
+}
+
+func (s *session) decodeOne(resource *yaml.RNode) (manifest.Object, error) {
+	// Kustomize writes a file's name into origin annotations.
+	clean := s.workspace.aliases.strip
+	if object, isSure := (directReader{clean}).resource(resource.YNode()); isSure {
+		return object, nil
+	}
+	text, err := resource.MarshalJSON()
+	if err != nil {
+		return nil, s.messages.explain(fmt.Errorf("%s/%s cannot be written as JSON; quote any key that is a number, and list no key twice: %w",
+			resource.GetKind(), resource.GetName(), err))
+	}
+	return manifest.Decode(clean(string(text)))
 }
 
 // noteInput is told of each file as it was written.

@@ -33,17 +33,15 @@ func (s *session) kustomizeAround(objects []manifest.Object) ([]manifest.Object,
 	if err != nil {
 		return nil, err
 	}
-	const batchSize = 100
-	objects, imaged, aside := s.setAside(s.lastOfEach(objects, destination))
-	for len(imaged) > batchSize {
-		built, err := s.kustomizeThese(imaged[:batchSize])
+	objects, batches, aside := s.setAside(s.lastOfEach(objects, destination))
+	for ; len(batches) > 1; batches = batches[1:] {
+		built, err := s.kustomizeThese(batches[0])
 		if err != nil {
 			return nil, err
 		}
 		aside.add(built...)
-		imaged = imaged[batchSize:]
 	}
-	objects, err = s.kustomizeThese(append(objects, imaged...))
+	objects, err = s.kustomizeThese(append(objects, slices.Concat(batches...)...))
 	objects = aside.rejoin(objects)
 	for _, object := range objects {
 		if strings.Contains(manifest.Identify(object).Name, lentName) {

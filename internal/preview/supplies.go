@@ -35,7 +35,7 @@ func (s *Supplies) supplies() bool {
 	return len(s.Services)+len(s.Set)+len(s.Setup) > 0 || s.GenerateMissing
 }
 
-var imagePrefix = regexp.MustCompile(`^([a-zA-Z0-9][\w.:/@-]{0,400})?$`)
+var imagePrefix = regexp.MustCompile(`^([a-zA-Z0-9][\w.:/@-]*)?$`)
 
 func (s *Settings) readSupplies(app application.Application, r *application.Reader) {
 	given := app.Parameters
@@ -45,7 +45,7 @@ func (s *Settings) readSupplies(app application.Application, r *application.Read
 		ImageMirror: r.Text("imageMirror", given.ImageMirror), HelperImage: r.Text("helperImage", given.HelperImage),
 	}
 	for _, image := range [][2]string{{"imageMirror", s.ImageMirror}, {"helperImage", s.HelperImage}} {
-		if !imagePrefix.MatchString(image[1]) || strings.Contains(image[1], "://") {
+		if len(image[1]) > 400 || !imagePrefix.MatchString(image[1]) || strings.Contains(image[1], "://") {
 			r.Refuse(image[0], secret.MaskURLs(image[1]), "is no name in a registry; write it with no scheme")
 		}
 	}

@@ -23,7 +23,8 @@ type Pool struct {
 	restarts atomic.Int64
 }
 
-// NewPool returns a pool of that size. A warm one keeps a worker ready, with kustomize's schema loaded.
+// NewPool returns a pool of that size, whose first worker starts while the caller prepares its task. A warm pool keeps
+// one ready, with kustomize's schema loaded.
 func NewPool(scratch *process.Scratch, size int, warm bool) *Pool {
 	p := &Pool{scratch: scratch, size: size, warm: warm, turns: turns{free: size}}
 	p.replenish()
@@ -72,7 +73,9 @@ func (p *Pool) worker() (*Worker, error) {
 func (p *Pool) Release(w *Worker) {
 	if w.unfit {
 		p.discard(w)
-		p.replenish()
+		if p.warm {
+			p.replenish()
+		}
 	} else {
 		p.push(w)
 	}
@@ -104,11 +107,8 @@ func (p *Pool) discard(w *Worker) {
 }
 
 func (p *Pool) replenish() {
-	if !p.warm {
-		return
-	}
 	// If this fails, Acquire tries again and reports it.
-	if w, err := p.start(true); err == nil {
+	if w, err := p.start(p.warm); err == nil {
 		p.push(w)
 	}
 }

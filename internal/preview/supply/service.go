@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,11 +23,11 @@ const AnyUser = "none"
 
 // These stand unescaped in URLs, SQL, JavaScript and shell scripts.
 var (
-	userName     = regexp.MustCompile(`^\w[\w.-]{0,31}$`)
-	databaseName = regexp.MustCompile(`^\w[\w-]{0,62}$`)
-	bucketName   = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)
-	imageTag     = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
-	imageName    = regexp.MustCompile(`^[a-zA-Z0-9][\w.:/@-]{0,400}$`)
+	isUserName     = shaped(`^\w[\w.-]*$`, 32)
+	isDatabaseName = shaped(`^\w[\w-]*$`, 63)
+	isBucketName   = shaped(`^[a-z0-9][a-z0-9.-]+[a-z0-9]$`, 63)
+	isImageTag     = shaped(`^\w[\w.-]*$`, 128)
+	isImageName    = shaped(`^[a-zA-Z0-9][\w.:/@-]*$`, 400)
 )
 
 // Service is an entry of the parameter services, with its defaults filled in.
@@ -50,15 +49,15 @@ type Service struct {
 func (s Service) Kind() *Type { return TypeNamed(s.Type) }
 
 // IsUser reports whether a service of this type can have a user of that name.
-func (t *Type) IsUser(name string) bool { return userName.MatchString(name) && !t.isReserved(name) }
+func (t *Type) IsUser(name string) bool { return isUserName(name) && !t.isReserved(name) }
 
 // IsDatabase is IsUser for a database.
 func (t *Type) IsDatabase(name string) bool {
-	return name == t.Database || databaseName.MatchString(name) && !t.isReserved(name)
+	return name == t.Database || isDatabaseName(name) && !t.isReserved(name)
 }
 
 // IsBucket is IsUser for a bucket.
-func IsBucket(name string) bool { return bucketName.MatchString(name) }
+func IsBucket(name string) bool { return isBucketName(name) }
 
 func (t *Type) isReserved(name string) bool {
 	return t.Reserved != "" && manifest.MatchesWhole(t.Reserved, name)
@@ -145,9 +144,9 @@ func (s *Service) readField(e entry, field yamltext.Pair) {
 	}
 	switch name {
 	case "version":
-		s.Version = checked(e.text(field), imageTag.MatchString, "a tag of its image, such as "+kind.Version)
+		s.Version = checked(e.text(field), isImageTag, "a tag of its image, such as "+kind.Version)
 	case "image":
-		s.Image = checked(e.text(field), imageName.MatchString, "an image's name")
+		s.Image = checked(e.text(field), isImageName, "an image's name")
 	case "port":
 		isFree := func(text string) bool { return isNumberUpTo(1<<16-1)(text) && text != strconv.Itoa(kind.PagePort) }
 		s.Port, _ = strconv.Atoi(checked(e.text(field), isFree, "a port's number that the server does not use for a page"))

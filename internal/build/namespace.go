@@ -15,7 +15,7 @@ const addedNamespaceFile = ".kustomize-preview-namespace.yaml"
 
 // addNamespace gives the preview a Namespace if the overlay has none. With detachFrom, the overlay's are production's, and do not count.
 func (s *session) addNamespace(objects []manifest.Object) ([]manifest.Object, error) {
-	isNamespace := func(object manifest.Object) bool { return manifest.Identify(object).Is("", "Namespace") }
+	isNamespace := func(object manifest.Object) bool { return manifest.Is(object, "", "Namespace") }
 	detaches := s.target.Detaches
 	if s.root.namespace == "" || !detaches && slices.ContainsFunc(objects, isNamespace) {
 		return objects, nil

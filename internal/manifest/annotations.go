@@ -142,8 +142,7 @@ func MarkedOnAll(object Object, mark Mark) []Field {
 
 // hasTemplates is false for Kubernetes' own kinds that make no Service and no claim, which spares most resources a walk.
 func hasTemplates(object Object) bool {
-	id := Identify(object)
-	kind := KindOf(id)
+	kind := KindFor(object)
 	return kind.Unknown || kind.Claims != "" || kind.Role != SecretSource && len(kind.Makes) > 0
 }
 

@@ -54,7 +54,7 @@ func DecodeWithoutData(text string) (Object, error) {
 func ReadData(object Object, hasWord func(written string) bool) error {
 	for _, key := range [...]string{"data", "stringData", "binaryData"} {
 		written, isUnread := object[key].(unread)
-		if !isUnread || !(Path{key, ""}).Is(KindOf(Identify(object)).Base64) && !hasWord(string(written)) {
+		if !isUnread || !(Path{key, ""}).Is(KindFor(object).Base64) && !hasWord(string(written)) {
 			continue
 		}
 		data, err := Decode(string(written))
@@ -67,7 +67,7 @@ func ReadData(object Object, hasWord func(written string) bool) error {
 }
 
 func holdsOnlyData(object Object) bool {
-	return KindOf(Identify(object)).Base64 != "" && object["spec"] == nil
+	return KindFor(object).Base64 != "" && object["spec"] == nil
 }
 
 // reader decodes the compact JSON that Encode writes, without copying its strings, as every cache hit has to.

@@ -17,7 +17,7 @@ func MayHoldAddress(path Path) bool {
 
 // FixedAddresses returns the fields and annotations that ask for an address or a port that exists once.
 func FixedAddresses(object Object) []Field {
-	fields := Find(object, KindOf(Identify(object)).FixedAddresses)
+	fields := Find(object, KindFor(object).FixedAddresses)
 	if len(fields) == 0 && hasTemplates(object) {
 		Each(object, func(path Path, value any) {
 			if path.Is("**.loadBalancerIP **.externalIPs.* **.nodePort") {
@@ -36,7 +36,7 @@ func FixedAddresses(object Object) []Field {
 
 // Domains lists the public names that a resource orders a certificate for.
 func Domains(object Object) []string {
-	return slices.DeleteFunc(Texts(object, KindOf(Identify(object)).Domains), func(name string) bool { return !IsPublicName(name) })
+	return slices.DeleteFunc(Texts(object, KindFor(object).Domains), func(name string) bool { return !IsPublicName(name) })
 }
 
 // IsPublicName is false for a name that means something only inside a cluster, such as db or db.shop.svc.
@@ -66,11 +66,11 @@ func Folded(name string) string { return strings.ToLower(strings.ToUpper(name)) 
 // IsOpenService is true for a Service that can be reached from outside the cluster.
 func IsOpenService(object Object) bool {
 	serviceType := Text(object, "spec", "type")
-	return Identify(object).Is("", "Service") && (serviceType == "LoadBalancer" || serviceType == "NodePort")
+	return Is(object, "", "Service") && (serviceType == "LoadBalancer" || serviceType == "NodePort")
 }
 
 // IsOpenWorkload is true for a Knative Service that has a route of its own from outside the cluster.
 func IsOpenWorkload(object Object) bool {
 	visibility := Text(object, "metadata", "labels", "networking.knative.dev/visibility")
-	return Identify(object).Is("serving.knative.dev", "Service") && visibility != "cluster-local"
+	return Is(object, "serving.knative.dev", "Service") && visibility != "cluster-local"
 }

@@ -59,17 +59,17 @@ func (h Hook) has(phases ...string) bool {
 
 // RunsPods reports whether applying a resource starts pods, now or later.
 func RunsPods(object Object) bool {
-	kind := KindOf(Identify(object))
+	kind := KindFor(object)
 	return kind.IsPod || kind.Pods != "" || kind.Role == Task || kind.Role == Schedule
 }
 
 // IsSuspended reports whether a resource has a field that stops its work, and that is set.
 func IsSuspended(object Object) bool {
-	return slices.ContainsFunc(Find(object, KindOf(Identify(object)).Suspend), func(field Field) bool { return field.Value == true })
+	return slices.ContainsFunc(Find(object, KindFor(object).Suspend), func(field Field) bool { return field.Value == true })
 }
 
 // Runs is false for a workload that is suspended, scaled to nothing, or never applied.
 func Runs(object Object) bool {
-	replicas := Find(object, KindOf(Identify(object)).Replicas)
+	replicas := Find(object, KindFor(object).Replicas)
 	return !IsSuspended(object) && !IsNeverApplied(object) && (len(replicas) != 1 || fmt.Sprint(replicas[0].Value) != "0")
 }

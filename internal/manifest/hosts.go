@@ -16,7 +16,7 @@ type Host struct {
 
 // Hosts lists the public hosts of an Ingress or a route.
 func Hosts(object Object) []Host {
-	kind := KindOf(Identify(object))
+	kind := KindFor(object)
 	if !isPublic(object, kind) {
 		return nil
 	}
@@ -58,7 +58,7 @@ func hostNames(object Object) []string {
 
 // OtherHosts lists the hosts of a route or listener that may hold patterns, and "*" too.
 func OtherHosts(object Object) []string {
-	hosts := Texts(object, KindOf(Identify(object)).OtherHosts)
+	hosts := Texts(object, KindFor(object).OtherHosts)
 	for i, host := range hosts {
 		// Istio writes NAMESPACE/HOST.
 		hosts[i] = host[strings.IndexByte(host, '/')+1:]
@@ -84,7 +84,7 @@ func Aliases(object Object) []string {
 
 // ClaimedNames lists every name that a resource takes requests for, or makes a record or a certificate for, in lower case.
 func ClaimedNames(object Object) []string {
-	kind := KindOf(Identify(object))
+	kind := KindFor(object)
 	names := slices.Concat(OtherHosts(object), Aliases(object), Domains(object), Texts(object, kind.DNSNames), hostNames(object))
 	for _, field := range MarkedOnAll(object, DNSName) {
 		names = append(names, Items(Text(field.Value))...)
@@ -101,7 +101,7 @@ func IsOnlyInMesh(object Object) bool {
 	if len(parents) > 0 {
 		return !slices.ContainsFunc(parents, func(parent map[string]any) bool { return parent["kind"] != "Service" })
 	}
-	return !isPublic(object, KindOf(Identify(object)))
+	return !isPublic(object, KindFor(object))
 }
 
 // MeshServices lists the Services whose requests a mesh hands to this route. A name may be a whole address.
@@ -112,7 +112,7 @@ func MeshServices(object Object) []Reference {
 			services = append(services, Reference{Kind: "Service", Name: Text(parent, "name"), Namespace: Text(parent, "namespace")})
 		}
 	}
-	kind := KindOf(Identify(object))
+	kind := KindFor(object)
 	if gateways := Texts(object, kind.Gateways); kind.Gateways != "" && (len(gateways) == 0 || slices.Contains(gateways, "mesh")) {
 		for _, host := range Texts(object, kind.Hosts) {
 			services = append(services, Reference{Kind: "Service", Name: host})

@@ -12,7 +12,7 @@ import (
 // ImmutableParts returns what has to be the same in two versions of a resource for the API server to take the second
 // as an update. Defaults are left out, and quantities have one spelling. It assumes that a claim is bound.
 func ImmutableParts(live, next Object) (before, after Object) {
-	u := update{*KindOf(Identify(live)), live, next}
+	u := update{*KindFor(live), live, next}
 	return u.fixedFields(live, nil), u.fixedFields(next, nil)
 }
 

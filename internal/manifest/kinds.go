@@ -65,3 +65,8 @@ func KindOf(id ID) *Kind {
 	}
 	return &Kind{Unknown: true}
 }
+
+// KindFor is KindOf for a resource.
+func KindFor(object Object) *Kind {
+	return KindOf(ID{APIVersion: Text(object, "apiVersion"), Kind: Text(object, "kind")})
+}

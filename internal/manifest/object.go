@@ -49,6 +49,11 @@ func Identify(object Object) ID {
 	return ID{Text(object, "apiVersion"), Text(object, "kind"), Text(metadata, "namespace"), Text(metadata, "name")}
 }
 
+// Is reports whether a resource has that API group and kind.
+func Is(object Object, group, kind string) bool {
+	return Text(object, "kind") == kind && schema.Group(Text(object, "apiVersion")) == group
+}
+
 // Group returns the API group.
 func (id ID) Group() string { return schema.Group(id.APIVersion) }
 

@@ -1,11 +1,13 @@
 package manifest
 
+import "slices"
+
 // DefaultContainer is the annotation that names the container which kubectl takes.
 const DefaultContainer = "kubectl.kubernetes.io/default-container"
 
 // Pods returns a resource's pod templates. A Pod is its own.
 func Pods(object Object) []Field {
-	kind := KindOf(Identify(object))
+	kind := KindFor(object)
 	if kind.IsPod {
 		return []Field{{Value: object}}
 	}
@@ -14,7 +16,7 @@ func Pods(object Object) []Field {
 
 // Selector returns the label selector by which a resource picks pods, or nil.
 func Selector(object Object) map[string]any {
-	kind := KindOf(Identify(object))
+	kind := KindFor(object)
 	for _, labels := range Maps(object, kind.PlainSelector) {
 		if len(labels) > 0 {
 			return map[string]any{"matchLabels": labels}
@@ -45,7 +47,14 @@ func appendContainers(containers []map[string]any, value any) []map[string]any {
 		containers = appendContainers(containers, item)
 	}
 	mapping := Map(value)
-	for _, key := range sortedKeys(mapping) {
+	keys := make([]string, 0, usualDepth)
+	for key, child := range mapping {
+		if len(Map(child))+len(List(child)) > 0 {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
 		if key == "containers" || key == "initContainers" {
 			containers = append(containers, Maps(mapping[key], "*")...)
 		} else {
@@ -57,7 +66,7 @@ func appendContainers(containers []map[string]any, value any) []map[string]any {
 
 // Claims returns the specs of a resource's volume claims, those that its pods make included.
 func Claims(object Object) []map[string]any {
-	claims := Maps(object, KindOf(Identify(object)).Claims)
+	claims := Maps(object, KindFor(object).Claims)
 	for _, pod := range Pods(object) {
 		claims = append(claims, Maps(pod.Value, "spec.volumes.*.ephemeral.volumeClaimTemplate.spec")...)
 	}

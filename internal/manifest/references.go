@@ -35,7 +35,7 @@ func podNeeds() []Need {
 
 // References lists the resources that a resource names.
 func References(object Object) []Reference {
-	references := appendReferences(nil, object, KindOf(Identify(object)).Needs)
+	references := appendReferences(nil, object, KindFor(object).Needs)
 	for _, pod := range Pods(object) {
 		references = appendReferences(references, pod.Value, podNeeds())
 	}

@@ -136,7 +136,7 @@ func RewriteContent(object Object, visit func(Path, string) string) {
 
 // RewriteContentAt is RewriteContent for a visitor that looks at what stands around a value.
 func RewriteContentAt(object Object, visit func(*Spot, string) string) {
-	encoded := KindOf(Identify(object)).Base64
+	encoded := KindFor(object).Base64
 	rewriteText(object, func(spot *Spot, text string) string {
 		if !spot.Path.Is(encoded) {
 			return visit(spot, text)

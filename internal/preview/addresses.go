@@ -82,7 +82,7 @@ func (m mover) has(kind, name, namespace string) bool {
 }
 
 func (m mover) moveValues(object manifest.Object) (moved bool) {
-	targets := kindOf(object).Targets
+	targets := manifest.KindFor(object).Targets
 	manifest.RewriteContentAt(object, func(spot *manifest.Spot, text string) string {
 		if !m.namespaces.AnyIn(text) || m.ended() || spot.Path.Is("metadata.name metadata.namespace") || !manifest.MayHoldAddress(spot.Path) {
 			return text

@@ -87,7 +87,7 @@ type podMover struct {
 
 func (m podMover) move(object manifest.Object, words *search.Words) Change {
 	namespace := cmp.Or(manifest.Identify(object).Namespace, m.Destination)
-	domains, changed := kindOf(object).Domains, false
+	domains, changed := manifest.KindFor(object).Domains, false
 	manifest.RewriteContentAt(object, func(spot *manifest.Spot, text string) string {
 		if !words.AnyIn(text) || spot.Path.IsUnder("metadata.name metadata.labels") || spot.Path.Is(domains) || !manifest.MayHoldAddress(spot.Path) {
 			return text

@@ -67,7 +67,7 @@ func stripDNSNames(object manifest.Object, isOwn func(name string) bool) Change 
 		}
 		stripped = true
 	}
-	records := manifest.Find(object, kindOf(object).DNSNames)
+	records := manifest.Find(object, manifest.KindFor(object).DNSNames)
 	var foreign []manifest.Field
 	for _, field := range records {
 		if !isOwn(manifest.Text(field.Value)) {
@@ -89,7 +89,7 @@ func (d *draft) ownDNSNames() map[string]bool {
 				names[asHost(name)] = true
 			}
 		}
-		for _, name := range manifest.Texts(object, kindOf(object).DNSNames) {
+		for _, name := range manifest.Texts(object, manifest.KindFor(object).DNSNames) {
 			names[asHost(name)] = true
 		}
 	}

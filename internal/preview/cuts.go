@@ -184,7 +184,3 @@ func stripMarks(value any, marks ...manifest.Mark) (stripped bool) {
 	}
 	return stripped
 }
-
-func kindOf(object manifest.Object) *manifest.Kind {
-	return manifest.KindOf(manifest.ID{APIVersion: manifest.Text(object, "apiVersion"), Kind: manifest.Text(object, "kind")})
-}

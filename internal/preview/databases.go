@@ -8,7 +8,7 @@ import (
 
 // stripOutside has an operator's database start empty, and write to nothing but its own volume.
 func (d *draft) stripOutside(object manifest.Object) Change {
-	kind := kindOf(object)
+	kind := manifest.KindFor(object)
 	if kind.Outside == "" {
 		return unchanged
 	}
@@ -53,7 +53,7 @@ func (d *draft) dropForeignParts() rule {
 		servers[[2]string{id.Kind, id.Name}] = true
 	}
 	return func(object manifest.Object) Change {
-		partOf := kindOf(object).PartOf
+		partOf := manifest.KindFor(object).PartOf
 		for _, server := range manifest.Maps(object, partOf.At) {
 			isOwn := servers[[2]string{cmp.Or(manifest.Text(server, "kind"), partOf.Kind), manifest.Text(server, "name")}]
 			if !isOwn || cmp.Or(manifest.Text(server, "namespace"), d.Namespace) != d.Namespace {

@@ -81,7 +81,7 @@ func (d *draft) dropByKind(object manifest.Object) Change {
 }
 
 func suspend(object manifest.Object) Change {
-	field := kindOf(object).Suspend
+	field := manifest.KindFor(object).Suspend
 	if field == "" || manifest.IsSuspended(object) {
 		return unchanged
 	}

@@ -133,7 +133,7 @@ func (d *draft) apiServerPolicies() []manifest.Object {
 		selectors[manifest.Hash(text)] = selector
 	}
 	for object := range d.each() {
-		if label := kindOf(object).APIPods; label != "" {
+		if label := manifest.KindFor(object).APIPods; label != "" {
 			add(operatorPods(label, manifest.Identify(object).Name))
 		}
 		if len(bound) == 0 || manifest.IsSuspended(object) {

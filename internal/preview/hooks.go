@@ -52,7 +52,7 @@ func unhookKept(object manifest.Object) Change {
 	if !manifest.HookOf(object).Deploys() {
 		return unchanged
 	}
-	if manifest.Identify(object).Is("", "Pod") {
+	if manifest.Is(object, "", "Pod") {
 		becomeJob(object)
 		// The keep parameter knows it as a Pod.
 		manifest.Ensure(object, "metadata", "annotations")[KeepAnnotation] = "true"

@@ -85,7 +85,7 @@ func (d *draft) oneWordHosts(hosts map[string]string) map[string]bool {
 // isHostAt tells a host of one word from a database, a directory or a label of that name. To a pod, it means the
 // Service if there is one.
 func isHostAt(object manifest.Object, spot *manifest.Spot, found hostname.Match, isService bool) bool {
-	kind, path := kindOf(object), spot.Path
+	kind, path := manifest.KindFor(object), spot.Path
 	if path.Is(kind.Hosts) || path.Is(kind.TLSHosts) || path.Is(kind.OtherHosts) || path.Is(kind.Domains) {
 		return true
 	}

@@ -21,7 +21,7 @@ func (d *draft) controlPlanes() []destination {
 	}
 	var holders []any
 	for object := range d.each() {
-		if manifest.Identify(object).Is("", "Namespace") {
+		if manifest.Is(object, "", "Namespace") {
 			holders = append(holders, object)
 		}
 		for _, pod := range manifest.Pods(object) {
@@ -51,7 +51,7 @@ func turnsOn(holder any, switches []string) bool {
 // limitExports keeps to the preview what Istio would apply to the whole mesh, such as a route for a host that production calls.
 // What is only about the preview's own hosts stays visible, since a gateway elsewhere has to see it.
 func (c *cutter) limitExports(object manifest.Object) Change {
-	kind := kindOf(object)
+	kind := manifest.KindFor(object)
 	isOthers := func(host string) bool {
 		host = strings.ToLower(host)
 		isOwn := !strings.Contains(host, ".") && host != "*" || address.SplitService(host).Namespace == c.Namespace
@@ -95,7 +95,7 @@ func leaveCatalog(object manifest.Object) Change {
 			}
 		}
 	}
-	if manifest.Identify(object).Is("", "Service") {
+	if manifest.Is(object, "", "Service") {
 		leave(object, sync)
 	}
 	for _, pod := range manifest.Pods(object) {
@@ -106,7 +106,7 @@ func leaveCatalog(object manifest.Object) Change {
 
 // moveTrafficRouting keeps a Rollout from shifting the weights of production's routes. It reaches a kept one too.
 func (d *draft) moveTrafficRouting(object manifest.Object) Change {
-	if !manifest.Identify(object).Is("argoproj.io", "Rollout") {
+	if !manifest.Is(object, "argoproj.io", "Rollout") {
 		return unchanged
 	}
 	routing, changed := manifest.Map(object, "spec", "strategy", "canary", "trafficRouting"), false

@@ -35,7 +35,7 @@ func (s *stock) generateMissing() {
 
 // noteRequired makes the ServiceAccounts at once, and lists the Secrets with the keys that are asked for.
 func (s *stock) noteRequired(object manifest.Object, required map[string][]string, never map[string]bool) {
-	kind := kindOf(object)
+	kind := manifest.KindFor(object)
 	s.replaceStoreVolumes(object, required)
 	for _, reference := range manifest.References(object) {
 		switch isSecret := reference.Kind == "Secret"; {
@@ -69,7 +69,7 @@ const allKeys = "*"
 
 func (s *stock) completeSecret(name string, keys []string) {
 	sources := s.lost.Of("Secret", name)
-	if slices.ContainsFunc(sources, func(source manifest.Object) bool { return kindOf(source).Role == manifest.Certificate }) {
+	if slices.ContainsFunc(sources, func(source manifest.Object) bool { return manifest.KindFor(source).Role == manifest.Certificate }) {
 		return
 	}
 	secret := s.writable("Secret", name)

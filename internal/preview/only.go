@@ -155,7 +155,7 @@ func (s selector) chooseWorkloads(listed []int) {
 
 // keepWhatJobsCall sees to it that no migration or seed runs on the baseline's data, also not through another workload.
 func (s selector) keepWhatJobsCall() {
-	jobs := slices.DeleteFunc(s.graph.Workloads(), func(at int) bool { return !s.stays(at) || kindOf(s.objects[at]).Role != manifest.Task })
+	jobs := slices.DeleteFunc(s.graph.Workloads(), func(at int) bool { return !s.stays(at) || manifest.KindFor(s.objects[at]).Role != manifest.Task })
 	if len(jobs) == 0 || len(s.DetachFrom)+len(s.Setup) == 0 {
 		return
 	}

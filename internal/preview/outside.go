@@ -240,7 +240,7 @@ func isPartOfKubernetes(e address.Endpoint) bool {
 
 // cutBackends is for a route that names a Service by its namespace. The ingress controller is outside the fence.
 func (c *cutter) cutBackends(route manifest.Object) {
-	for _, need := range kindOf(route).Needs {
+	for _, need := range manifest.KindFor(route).Needs {
 		if !need.Backend {
 			continue
 		}
@@ -257,7 +257,7 @@ func (c *cutter) cutBackends(route manifest.Object) {
 
 // noteEndpoints is for kept ones. Their addresses have to stay valid, so only the fence stops calls to them.
 func (c *cutter) noteEndpoints(object manifest.Object) {
-	for host := range until(c.draft, manifest.Texts(object, kindOf(object).Endpoints)) {
+	for host := range until(c.draft, manifest.Texts(object, manifest.KindFor(object).Endpoints)) {
 		if e := (address.Endpoint{Host: strings.ToLower(host)}); !c.open.admit(e) {
 			c.note(object, BlockedAddress, Address{Host: e.Host, Setting: "an endpoint", Allow: allowEntry(e)})
 		}

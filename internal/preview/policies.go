@@ -11,7 +11,7 @@ import (
 
 // narrowPolicy removes the egress rules that go further than the fence. Policies add up, so one of those would undo it.
 func (d *draft) narrowPolicy(object manifest.Object, fence []destination) Change {
-	if egress := kindOf(object).Egress; egress != "" {
+	if egress := manifest.KindFor(object).Egress; egress != "" {
 		return stripEgress(object, egress)
 	}
 	if id := manifest.Identify(object); !id.Is("networking.k8s.io", "NetworkPolicy") {

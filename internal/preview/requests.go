@@ -34,7 +34,7 @@ func (d *draft) exceeds(amount any, name string) bool {
 }
 
 func (d *draft) capCompute(object manifest.Object) (capped bool) {
-	all := manifest.Maps(object, kindOf(object).Resources)
+	all := manifest.Maps(object, manifest.KindFor(object).Resources)
 	for _, container := range manifest.Containers(object) {
 		all = append(all, manifest.Maps(container, "resources")...)
 	}
@@ -63,7 +63,7 @@ func (d *draft) capStorage(object manifest.Object) (capped bool) {
 		}
 	}
 	restores := manifest.Get(object, "spec", "bootstrap", "recovery") != nil
-	for _, field := range manifest.Find(object, kindOf(object).Storage) {
+	for _, field := range manifest.Find(object, manifest.KindFor(object).Storage) {
 		if !restores && d.exceeds(field.Value, storage) {
 			manifest.Set(object, field.Path, d.MaxRequests[storage])
 			capped = true

@@ -27,7 +27,7 @@ func (d *draft) pointAtServices() error {
 	var aliases []manifest.Object
 	unused := d.replace(hosts, func(object manifest.Object, service string) {
 		d.noteGiven(object, "/"+service, supply.Value{Services: []string{service}})
-		if manifest.Identify(object).Is("", "Service") {
+		if manifest.Is(object, "", "Service") {
 			aliases = append(aliases, object)
 		}
 	})
@@ -51,7 +51,7 @@ func (d *draft) removeProxies(replaced map[string]string) map[string]bool {
 	providers := manifest.NewProviders(d.objects)
 	d.apply(services, func(object manifest.Object) Change {
 		var proxies []manifest.Field
-		for _, container := range manifest.Find(object, kindOf(object).Pods.Below("spec.containers.* spec.initContainers.*")) {
+		for _, container := range manifest.Find(object, manifest.KindFor(object).Pods.Below("spec.containers.* spec.initContainers.*")) {
 			if !address.IsSQLProxy(manifest.Map(container.Value)) {
 				continue
 			}
@@ -73,7 +73,7 @@ func (d *draft) removeProxies(replaced map[string]string) map[string]bool {
 				proxies = append(proxies, container)
 			}
 		}
-		if strip(object, proxies) && len(manifest.Find(object, kindOf(object).Pods.Below("spec.containers.*"))) == 0 {
+		if strip(object, proxies) && len(manifest.Find(object, manifest.KindFor(object).Pods.Below("spec.containers.*"))) == 0 {
 			return DroppedProxy
 		}
 		return when(len(proxies) > 0, LostProxy)
@@ -147,7 +147,7 @@ func (d *draft) widenPolicies() {
 	}
 	for object := range d.each() {
 		spec := manifest.Map(object, "spec")
-		if spec == nil || !manifest.Identify(object).Is("networking.k8s.io", "NetworkPolicy") {
+		if spec == nil || !manifest.Is(object, "networking.k8s.io", "NetworkPolicy") {
 			continue
 		}
 		d.spendOnText("")
@@ -167,7 +167,7 @@ func (d *draft) findBroughtServers() {
 	d.isServer = map[manifest.ID]bool{}
 	for object := range d.each() {
 		id := manifest.Identify(object)
-		if suffix, port, has := strings.Cut(kindOf(object).Answers, ":"); has {
+		if suffix, port, has := strings.Cut(manifest.KindFor(object).Answers, ":"); has {
 			number, _ := strconv.Atoi(port) // kinds.yaml has a number.
 			d.brought = append(d.brought, supply.Address{Host: id.Name + suffix, Port: number})
 		}

@@ -322,7 +322,7 @@ func (t *setter) setIn(workload owner, a supply.Assignment, value supply.Value) 
 		}
 	}
 	if len(having) == 0 {
-		for _, other := range manifest.Texts(workload.object, kindOf(workload.object).Pods.Below("spec.containers.*.env.*.name")) {
+		for _, other := range manifest.Texts(workload.object, manifest.KindFor(workload.object).Pods.Below("spec.containers.*.env.*.name")) {
 			if t.spend(len(other) * len(a.Key)); !t.ended() && isSlip(a.Key, other) {
 				return fmt.Errorf("it has no such variable; did you mean %s? To add one with a name so like that, use the parameter patches", other)
 			}

@@ -250,7 +250,7 @@ func keepOnlyContainer(pod, container map[string]any, claimTemplates []string) {
 func (d *draft) hideStepsFromServices() {
 	for object := range d.each() {
 		selector := manifest.Map(object, "spec", "selector")
-		if len(d.steps) == 0 || !manifest.Identify(object).Is("", "Service") {
+		if len(d.steps) == 0 || !manifest.Is(object, "", "Service") {
 			continue
 		}
 		for _, next := range d.steps {
@@ -295,7 +295,7 @@ func (d *draft) contentReadBy(job manifest.Object) string {
 	var parts []string
 	for read := range until(d, manifest.Reads(job)) {
 		for object := range d.each() {
-			if d.spend(1); !manifest.Identify(object).Is("", read.Kind) || manifest.Identify(object).Name != read.Name {
+			if d.spend(1); !manifest.Is(object, "", read.Kind) || manifest.Identify(object).Name != read.Name {
 				continue
 			}
 			content := manifest.ContentOf(object, read.Name)
@@ -353,7 +353,7 @@ func (d *draft) addWaiters() error {
 		if awaited != nil && !d.isServer[manifest.Identify(next.workload)] {
 			wait.ForStep(patienceForSteps, awaited.index, manifest.Identify(awaited.job).Name)
 		}
-		for _, pod := range manifest.Maps(next.workload, kindOf(next.workload).Pods.Below("spec")) {
+		for _, pod := range manifest.Maps(next.workload, manifest.KindFor(next.workload).Pods.Below("spec")) {
 			pod["initContainers"] = append([]any{d.Waiter(wait)}, manifest.List(pod, "initContainers")...)
 		}
 	}

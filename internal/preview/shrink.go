@@ -47,7 +47,7 @@ func (d *draft) startScaledFromZero() error {
 }
 
 func dropScaling(object manifest.Object) Change {
-	switch kindOf(object).Role {
+	switch manifest.KindFor(object).Role {
 	case manifest.Autoscaler:
 		return DroppedAutoscaler
 	case manifest.DisruptionBudget:
@@ -61,7 +61,7 @@ func dropScaling(object manifest.Object) Change {
 func (d *draft) oneReplica() rule {
 	setsReplicas := d.readReplicas()
 	return func(object manifest.Object) Change {
-		kind, changed := kindOf(object), false
+		kind, changed := manifest.KindFor(object), false
 		// An operator would shrink a live database too, so only one that detachFrom has made a copy of is touched.
 		if !kind.Shrinks || kind.Pods == "" && len(d.DetachFrom) == 0 {
 			return unchanged
@@ -85,7 +85,7 @@ func (d *draft) oneReplica() rule {
 func (d *draft) readReplicas() func(name string, count int) bool {
 	workloads := map[string]bool{}
 	for object := range d.each() {
-		if len(d.Replicas) > 0 && kindOf(object).Replicas != "" {
+		if len(d.Replicas) > 0 && manifest.KindFor(object).Replicas != "" {
 			workloads[d.built.Move.BaseName(manifest.Identify(object).Name)] = true
 		}
 	}
@@ -121,7 +121,7 @@ func stripSpread(object manifest.Object) Change {
 }
 
 func rolloutStrategies(object manifest.Object) []map[string]any {
-	if !manifest.Identify(object).Is("argoproj.io", "Rollout") {
+	if !manifest.Is(object, "argoproj.io", "Rollout") {
 		return nil
 	}
 	return manifest.Maps(object, "spec.strategy.canary spec.strategy.blueGreen")

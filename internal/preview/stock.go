@@ -42,7 +42,7 @@ func (s *stock) writable(kind, name string) manifest.Object {
 	}
 	providers := s.present.Of(kind, name)
 	for _, object := range providers {
-		if manifest.Identify(object).Is("", kind) && !manifest.IsFilledLater(object) {
+		if manifest.Is(object, "", kind) && !manifest.IsFilledLater(object) {
 			return object
 		}
 	}

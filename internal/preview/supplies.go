@@ -130,7 +130,7 @@ func (d *draft) requireKey() error {
 
 // addFirst puts resources right after the Namespace. A pod that comes before its Secret waits for the kubelet's next try.
 func (d *draft) addFirst(objects ...manifest.Object) {
-	at := slices.IndexFunc(d.objects, func(object manifest.Object) bool { return manifest.Identify(object).Is("", "Namespace") })
+	at := slices.IndexFunc(d.objects, func(object manifest.Object) bool { return manifest.Is(object, "", "Namespace") })
 	d.objects = slices.Insert(d.objects, at+1, objects...)
 }
 
@@ -155,7 +155,7 @@ func (d *draft) giveValues() error {
 
 // isLasting is true for a workload whose pods are replaced when its template changes.
 func isLasting(object manifest.Object) bool {
-	kind := kindOf(object)
+	kind := manifest.KindFor(object)
 	return kind.Pods != "" && kind.Role != manifest.Task && (kind.Replicas != "" || kind.Role == manifest.NodeAgent)
 }
 
@@ -179,7 +179,7 @@ func (d *draft) noteUsers() {
 			take([2]string{read.Kind, read.Name}, read.Takes)
 		}
 		if slices.Sort(texts); len(texts) > 0 {
-			for _, pod := range manifest.Maps(object, kindOf(object).Pods) {
+			for _, pod := range manifest.Maps(object, manifest.KindFor(object).Pods) {
 				manifest.Ensure(pod, "metadata", "annotations")["kustomize-preview/values"] = manifest.Hash(strings.Join(texts, "\x00"))
 			}
 		}

@@ -34,13 +34,13 @@ func (d *draft) shareCertificate() error {
 	d.apply(parameter, func(object manifest.Object) Change {
 		// A pod that ends TLS itself still needs its own.
 		endsInPod := readByPods["Secret/"+manifest.Text(object, "spec", "secretName")]
-		return when(!endsInPod && slices.ContainsFunc(manifest.Texts(object, kindOf(object).Domains), isForRoute), DroppedCertificate)
+		return when(!endsInPod && slices.ContainsFunc(manifest.Texts(object, manifest.KindFor(object).Domains), isForRoute), DroppedCertificate)
 	})
 	return nil
 }
 
 func (d *draft) useSharedSecret(object manifest.Object) Change {
-	kind := kindOf(object)
+	kind := manifest.KindFor(object)
 	if kind.TLS == "" {
 		return unchanged
 	}

@@ -47,7 +47,7 @@ func nameClaims(object manifest.Object) []claim {
 			claims = append(claims, claim{key: "name " + name, what: what + name, subject: name, remedy: remedy, isCertificate: isCertificate})
 		}
 	}
-	records := manifest.Texts(object, manifest.KindOf(manifest.Identify(object)).DNSNames)
+	records := manifest.Texts(object, manifest.KindFor(object).DNSNames)
 	for _, field := range manifest.MarkedOnAll(object, manifest.DNSName) {
 		records = append(records, manifest.Items(manifest.Text(field.Value))...)
 	}
@@ -109,7 +109,7 @@ func volumeClaims(s *side, object manifest.Object) []claim {
 			}
 		}
 	}
-	if spec := manifest.Map(object, "spec"); manifest.Identify(object).Is("", "PersistentVolume") && len(manifest.Texts(spec, storage)) > 0 {
+	if spec := manifest.Map(object, "spec"); manifest.Is(object, "", "PersistentVolume") && len(manifest.Texts(spec, storage)) > 0 {
 		add("the storage at "+strings.Join(manifest.Texts(spec, storage), ":"), detachRemedy)
 	}
 	return claims

@@ -117,7 +117,7 @@ func borrowedSecrets(c *checker, s *side) []problem {
 // pulledFrom returns the Secret from which a replicator fills this one, or the zero Reference.
 func pulledFrom(object manifest.Object) manifest.Reference {
 	marks := manifest.Marked(object, manifest.Pull)
-	if len(marks) == 0 || !manifest.Identify(object).Is("", "Secret") {
+	if len(marks) == 0 || !manifest.Is(object, "", "Secret") {
 		return manifest.Reference{}
 	}
 	namespace, name, qualified := strings.Cut(strings.TrimSpace(manifest.Text(marks[0].Value)), "/")

@@ -13,7 +13,7 @@ const namespaceName = "kubernetes.io/metadata.name"
 
 func hasEntry(s *side) bool {
 	return slices.ContainsFunc(s.Objects, func(object manifest.Object) bool {
-		isRoute := manifest.KindOf(manifest.Identify(object)).Role == manifest.Route
+		isRoute := manifest.KindFor(object).Role == manifest.Route
 		return isRoute && !manifest.IsOnlyInMesh(object) || manifest.IsOpenService(object)
 	})
 }
@@ -45,7 +45,7 @@ func noEntry(c *checker, s *side) []problem {
 // closedEntries finds the pods behind a route that the preview's own policies keep the ingress controller from.
 func closedEntries(c *checker, s *side) (problems []problem) {
 	for _, route := range s.Objects {
-		if manifest.KindOf(manifest.Identify(route)).Role != manifest.Route || manifest.IsOnlyInMesh(route) || s.hasOwnGateway(route) {
+		if manifest.KindFor(route).Role != manifest.Route || manifest.IsOnlyInMesh(route) || s.hasOwnGateway(route) {
 			continue
 		}
 		for _, workload := range s.workloadsBehind(route) {
@@ -81,7 +81,7 @@ func (s *side) workloadsBehind(route manifest.Object) (workloads []manifest.Obje
 		for _, service := range s.providers.Of("Service", backend.Name) {
 			selector := manifest.Selector(service)
 			for _, workload := range s.workloads[s.live(service).Namespace] {
-				if backend.Backend && selector != nil && manifest.KindOf(manifest.Identify(workload)).Role != manifest.Task && selectsPodsOf(selector, workload) {
+				if backend.Backend && selector != nil && manifest.KindFor(workload).Role != manifest.Task && selectsPodsOf(selector, workload) {
 					workloads = append(workloads, workload)
 				}
 			}

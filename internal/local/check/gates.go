@@ -16,7 +16,7 @@ var loginName = regexp.MustCompile(`(?i)auth|oidc|sso|login|jwt|openid|keycloak|
 func lostGates(c *checker, s *side) []problem {
 	var problems []problem
 	for _, route := range s.Objects {
-		if manifest.KindOf(manifest.Identify(route)).Role != manifest.Route || manifest.IsOnlyInMesh(route) {
+		if manifest.KindFor(route).Role != manifest.Route || manifest.IsOnlyInMesh(route) {
 			continue
 		}
 		gate := ""
@@ -43,7 +43,7 @@ func (c *checker) counterparts(s *side, route manifest.Object) []manifest.Object
 	}
 	mine := s.backendsOf(route)
 	return slices.DeleteFunc(slices.Clone(c.production.Objects), func(theirs manifest.Object) bool {
-		return manifest.KindOf(manifest.Identify(theirs)).Role != manifest.Route ||
+		return manifest.KindFor(theirs).Role != manifest.Route ||
 			!slices.ContainsFunc(c.production.backendsOf(theirs), func(name string) bool { return slices.Contains(mine, name) })
 	})
 }
@@ -87,7 +87,7 @@ func (s *side) gateOf(route manifest.Object) string {
 
 // ownGate returns the field by which a resource asks for a login, or "".
 func ownGate(object manifest.Object) string {
-	for _, field := range manifest.Find(object, manifest.KindOf(manifest.Identify(object)).Gates) {
+	for _, field := range manifest.Find(object, manifest.KindFor(object).Gates) {
 		if manifest.Get(field.Value, "enabled") != false && manifest.Get(field.Value, "enable") != false {
 			return field.Path.String()
 		}
@@ -103,7 +103,7 @@ func (s *side) isGate(object manifest.Object) bool {
 // filtersOf lists the names of the middlewares, plugins and policies that a resource applies.
 func filtersOf(object manifest.Object) []string {
 	var names []string
-	for _, filter := range manifest.Maps(object, manifest.KindOf(manifest.Identify(object)).Filters) {
+	for _, filter := range manifest.Maps(object, manifest.KindFor(object).Filters) {
 		names = append(names, manifest.Text(filter, "name"))
 	}
 	for _, key := range []string{"traefik.ingress.kubernetes.io/router.middlewares", "konghq.com/plugins"} {

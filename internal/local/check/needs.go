@@ -94,7 +94,7 @@ func (s *side) lacks(user manifest.Object, reference manifest.Reference) bool {
 func annotatedSecrets(object manifest.Object) (references []manifest.Reference) {
 	for _, field := range manifest.Find(object, "metadata.annotations.*") {
 		namespace, name := path.Split(manifest.Text(field.Value))
-		isRoute := manifest.KindOf(manifest.Identify(object)).Role == manifest.Route
+		isRoute := manifest.KindFor(object).Role == manifest.Route
 		if isRoute && strings.HasSuffix(field.Path.Last(), "-secret") && name != "true" && name != "false" && name != "" && manifest.Subdomain.Problem(name) == "" {
 			references = append(references, manifest.Reference{Kind: "Secret", Name: name, Namespace: strings.TrimSuffix(namespace, "/")})
 		}

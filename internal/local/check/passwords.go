@@ -141,7 +141,7 @@ func credentialsOfEach(s *side) map[manifest.ID][]heldCredential {
 	for _, object := range s.Objects {
 		var found []heldCredential
 		add := func(holder manifest.Object, shown string, setting address.Setting) {
-			for _, credential := range address.Credentials(setting, manifest.Identify(holder).Is("", "Secret")) {
+			for _, credential := range address.Credentials(setting, manifest.Is(holder, "", "Secret")) {
 				// DB_SECRET=db-login names one.
 				namesSecret := strings.HasSuffix(strings.ToLower(credential.Key), "secret") && s.namesSecret(credential.Value)
 				if !namesSecret {

@@ -16,7 +16,7 @@ const (
 
 // sealingScope returns "" for anything but a SealedSecret.
 func sealingScope(object manifest.Object) string {
-	if !manifest.Identify(object).Is("bitnami.com", "SealedSecret") {
+	if !manifest.Is(object, "bitnami.com", "SealedSecret") {
 		return ""
 	}
 	for _, scope := range []string{clusterWide, namespaceWide} {

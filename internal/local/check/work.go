@@ -17,7 +17,7 @@ func ownWork(s *side, object manifest.Object) (does, remedy string) {
 		detach = "Take it out of the parameter keep, or remove its annotation " + preview.KeepAnnotation + ", so that detachFrom stops it. " +
 			"A hook that prepares the preview's own data belongs in the parameter setup."
 	}
-	switch role := manifest.KindOf(manifest.Identify(object)).Role; {
+	switch role := manifest.KindFor(object).Role; {
 	case !manifest.Runs(object):
 		return "", ""
 	case len(manifest.HookOf(object)) > 0 && manifest.RunsPods(object):

@@ -36,7 +36,7 @@ func (g *guesser) findBrought() {
 		for _, c := range g.behind(object) {
 			k := kindThat(func(k *kind) bool { return k.Images.has(path.Base(c.image())) })
 			ports := manifest.Find(object, "spec.ports.*.port")
-			if k == nil || c.isInit() || len(ports) == 0 || manifest.KindOf(manifest.Identify(c.workload)).Role == manifest.Task || strings.HasSuffix(id.Name, "metrics") {
+			if k == nil || c.isInit() || len(ports) == 0 || manifest.KindFor(c.workload).Role == manifest.Task || strings.HasSuffix(id.Name, "metrics") {
 				continue
 			}
 			b := &brought{kind: k, host: id.Name, port: fmt.Sprint(ports[0].Value), login: map[role][]*setting{}, in: c}

@@ -72,7 +72,7 @@ func (g *guesser) place(gr *group) {
 		host, instances = "", proxiedBy(gr, g.behind(service))
 	case manifest.Text(service, "spec", "type") == "ExternalName":
 		host = strings.ToLower(strings.TrimSuffix(manifest.Text(service, "spec", "externalName"), address.CutSuffix))
-	case manifest.Identify(service).Is("", "Service") && manifest.Selector(service) == nil:
+	case manifest.Is(service, "", "Service") && manifest.Selector(service) == nil:
 		// Its Endpoints are written by hand, and dropped.
 		host = ""
 	default:
@@ -197,7 +197,7 @@ func (g *guesser) placeLogin(gr *group) {
 // findInFiles finds the servers that only a file or an argument names.
 func (g *guesser) findInFiles() {
 	for _, object := range g.Objects {
-		if manifest.IsNeverApplied(object) || manifest.KindOf(manifest.Identify(object)).Role == manifest.Autoscaler {
+		if manifest.IsNeverApplied(object) || manifest.KindFor(object).Role == manifest.Autoscaler {
 			continue
 		}
 		for _, text := range address.Settings(object) {

@@ -61,7 +61,7 @@ func (c *container) isInit() bool {
 
 // runs is false for a CronJob's, which a preview suspends.
 func (c *container) runs() bool {
-	return manifest.KindOf(manifest.Identify(c.workload)).Role != manifest.Schedule
+	return manifest.KindFor(c.workload).Role != manifest.Schedule
 }
 
 func (c *container) setting(name string) *setting {
@@ -81,7 +81,7 @@ func (c *container) add(s *setting) {
 // fills in the preview too.
 func (g *guesser) content(kind, name string) (content manifest.Content, maker manifest.Object, ok bool) {
 	for _, maker := range g.providers.Of(kind, name) {
-		if manifest.Identify(maker).Is("", kind) || manifest.KindOf(manifest.Identify(maker)).Role == manifest.SecretSource {
+		if manifest.Is(maker, "", kind) || manifest.KindFor(maker).Role == manifest.SecretSource {
 			return manifest.ContentOf(maker, name), maker, true
 		}
 	}

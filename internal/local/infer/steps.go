@@ -120,7 +120,7 @@ func (g *guesser) askForMigration() []Entry {
 		for _, s := range c.settings {
 			texts = append(texts, s.name)
 		}
-		isLasting := manifest.KindOf(manifest.Identify(c.workload)).Replicas != "" && manifest.Identify(c.workload).Kind != "Job"
+		isLasting := manifest.KindFor(c.workload).Replicas != "" && manifest.Identify(c.workload).Kind != "Job"
 		if isLasting && conventions().Jobs[1].Signs.matches(strings.Join(texts, " ")) {
 			return nil
 		}

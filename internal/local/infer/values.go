@@ -251,7 +251,7 @@ func (g *guesser) addLacking(s *server, gr *group, to login) {
 			add(stem+"USER", to.user, why)
 			add(stem+"USERNAME", to.user, why)
 		}
-	case manifest.Text(gr.in.fields, "name") == manifest.Texts(gr.in.workload, manifest.KindOf(manifest.Identify(gr.in.workload)).Pods.Below("spec.containers.*.name")+" spec.containers.*.name kind")[0]:
+	case manifest.Text(gr.in.fields, "name") == manifest.Texts(gr.in.workload, manifest.KindFor(gr.in.workload).Pods.Below("spec.containers.*.name")+" spec.containers.*.name kind")[0]:
 		g.ask(&setting{name: stem + "PASSWORD", in: gr.in}, to.password, "It has no setting for the password of "+s.name+". If it reads this one:")
 	}
 }

@@ -17,7 +17,7 @@ func SecretValues(objects []manifest.Object) secret.Texts {
 	const shortest = 6
 	var values []string
 	for _, object := range objects {
-		if !manifest.Identify(object).Is("", "Secret") {
+		if !manifest.Is(object, "", "Secret") {
 			for _, setting := range address.Settings(object) {
 				for _, credential := range address.Credentials(setting, false) {
 					// Of a URL with credentials, only those are hidden.

@@ -37,7 +37,7 @@ type wildcards struct{ routes, listeners []string }
 func wildcardsOf(objects []manifest.Object) wildcards {
 	var found wildcards
 	for _, object := range objects {
-		isRoute := manifest.KindOf(manifest.Identify(object)).Role == manifest.Route
+		isRoute := manifest.KindFor(object).Role == manifest.Route
 		for _, name := range servedHosts(object) {
 			switch {
 			case !strings.HasPrefix(name, "*."):

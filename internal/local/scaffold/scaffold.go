@@ -162,7 +162,7 @@ func (p *Previews) ListCutAddresses(sample workspace.Preview) {
 func link(objects []manifest.Object) string {
 	var hosts []string
 	for _, object := range objects {
-		if manifest.KindOf(manifest.Identify(object)).Role == manifest.Route {
+		if manifest.KindFor(object).Role == manifest.Route {
 			hosts = append(hosts, servedHosts(object)...)
 		}
 	}

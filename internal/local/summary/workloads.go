@@ -27,7 +27,7 @@ type Workload struct {
 
 // whyIdle says why a workload of the preview starts no pod, or returns "".
 func whyIdle(object manifest.Object) preview.Reason {
-	replicas := manifest.Find(object, manifest.KindOf(manifest.Identify(object)).Replicas)
+	replicas := manifest.Find(object, manifest.KindFor(object).Replicas)
 	switch {
 	case manifest.IsSuspended(object):
 		return "is suspended"

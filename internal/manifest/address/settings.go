@@ -28,7 +28,7 @@ const addressFields manifest.Patterns = "spec.externalName subsets.*.addresses.*
 func Settings(object manifest.Object) []Setting {
 	var settings []Setting
 	add := func(root manifest.Object, patterns manifest.Patterns) {
-		encoded := manifest.KindOf(manifest.Identify(root)).Base64
+		encoded := manifest.KindFor(root).Base64
 		for _, field := range manifest.Find(root, patterns) {
 			text := manifest.Text(field.Value)
 			if field.Path.Is(encoded) {

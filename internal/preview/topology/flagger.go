@@ -9,7 +9,7 @@ import (
 // addCanary stands for the Services and the route that Flagger makes for a workload. The baseline cannot stand in for
 // those, since the render has no Service to point at it.
 func (g *Graph) addCanary(at int, object manifest.Object) {
-	if !manifest.Identify(object).Is("flagger.app", "Canary") {
+	if !manifest.Is(object, "flagger.app", "Canary") {
 		return
 	}
 	target := manifest.Map(object, "spec", "targetRef")

@@ -6,7 +6,7 @@ import (
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 )
 
-func isService(object manifest.Object) bool { return manifest.Identify(object).Is("", "Service") }
+func isService(object manifest.Object) bool { return manifest.Is(object, "", "Service") }
 
 func (g *Graph) nodeOf(index map[name]int, key name) int {
 	at, known := index[key]
@@ -20,7 +20,7 @@ func (g *Graph) nodeOf(index map[name]int, key name) int {
 // addProducts leads from each name to the resource that has it, or whose controller makes it.
 func (g *Graph) addProducts(at int, object manifest.Object) {
 	namespace := g.Namespace(at)
-	isSecretSource := manifest.KindOf(manifest.Identify(object)).Role == manifest.SecretSource
+	isSecretSource := manifest.KindFor(object).Role == manifest.SecretSource
 	for i, product := range manifest.Products(object) {
 		if product.Kind == anyKind || product.Kind == variableKind {
 			continue

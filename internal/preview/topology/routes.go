@@ -13,7 +13,7 @@ func (g *Graph) addRoutes(at int, object manifest.Object) {
 	if manifest.IsOpenService(object) || manifest.IsOpenWorkload(object) {
 		g.entries = append(g.entries, at)
 	}
-	kind := manifest.KindOf(manifest.Identify(object))
+	kind := manifest.KindFor(object)
 	if !kind.HasBackends() {
 		return
 	}

@@ -142,5 +142,5 @@ func (m *mover) refuseOverridden() error {
 }
 
 func hasPreviewLabel(object manifest.Object) bool {
-	return manifest.Identify(object).Is("", "Namespace") && manifest.Text(object, "metadata", "labels", preview.PreviewLabel) != ""
+	return manifest.Is(object, "", "Namespace") && manifest.Text(object, "metadata", "labels", preview.PreviewLabel) != ""
 }

@@ -243,5 +243,13 @@ func emissaryRules(spec map[string]any, names []string) []RouteRule {
 	if spec["host_regex"] == true && spec["hostname"] == nil {
 		host = "(" + host + ")"
 	}
-	return []RouteRule{newRule([]string{host}, match.asking(spec, "headers regex_headers query_parameters regex_query_parameters"))}
+	rule := newRule([]string{host}, match.asking(spec, "headers regex_headers query_parameters regex_query_parameters"))
+	switch {
+	case spec["hostname"] != nil:
+		rule.HostPointer = "/spec/hostname"
+	case spec["host_regex"] != true:
+		// Every version of a Mapping has this field.
+		rule.HostPointer = "/spec/host"
+	}
+	return []RouteRule{rule}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/local/infer"
 	"github.com/kustomize-preview/kustomize-preview/internal/local/plan"
@@ -21,22 +22,29 @@ var (
 	pemVariable  = regexp.MustCompile(`(?i)private_?key$|cert(ificate)?$`)
 )
 
-// madeUpKeys returns the keys with a random value, by their Secret.
-func madeUpKeys(s *side) map[string][]string {
-	keys := map[string][]string{}
+// madeUpKeys returns the random values, by their Secret and their key.
+func madeUpKeys(s *side) map[string]map[string]string {
+	keys := map[string]map[string]string{}
 	for _, cut := range s.cuts {
-		if name := manifest.Identify(cut.Object).Name; cut.Change == preview.GotRandomValue && isRandomText.MatchString(manifest.ContentOf(cut.Object, name).Value(cut.Key)) {
-			keys[name] = append(keys[name], cut.Key)
+		if cut.Change != preview.GotRandomValue {
+			continue
+		}
+		name := manifest.Identify(cut.Object).Name
+		if text := manifest.ContentOf(cut.Object, name).Value(cut.Key); isRandomText.MatchString(text) {
+			if keys[name] == nil {
+				keys[name] = map[string]string{}
+			}
+			keys[name][cut.Key] = text
 		}
 	}
 	return keys
 }
 
-func (s *side) isMadeUp(secret, key string) bool { return slices.Contains(s.madeUp[secret], key) }
+func (s *side) isMadeUp(secret, key string) bool { return s.madeUp[secret][key] != "" }
 
 // madeUpValue is a random value, and how a pod gets it.
 type madeUpValue struct {
-	secret, key string
+	secret, key, text string
 	// name is the variable's, or for a file the key.
 	name string
 }
@@ -47,8 +55,8 @@ func (s *side) madeUpValues() (values []madeUpValue) {
 			continue
 		}
 		for _, read := range manifest.Reads(object) {
-			for _, key := range s.madeUp[read.Name] {
-				next := madeUpValue{read.Name, key, read.Prefix + key}
+			for _, key := range slices.Sorted(maps.Keys(s.madeUp[read.Name])) {
+				next := madeUpValue{read.Name, key, s.madeUp[read.Name][key], read.Prefix + key}
 				if read.Variable != nil {
 					next.name = manifest.Text(read.Variable, "name")
 				}
@@ -102,8 +110,13 @@ func madeUpKeyPairs(c *checker, s *side) (problems []problem) {
 // madeUpForOthers finds the random values that another party would have had to issue.
 func madeUpForOthers(c *checker, s *side) (problems []problem) {
 	bySecret := map[string][]madeUpValue{}
-	for _, value := range s.madeUpValues() {
-		if infer.IsForOutside(value.name) && !infer.NamesServer(value.name) {
+	values, known := s.madeUpValues(), map[string]bool{}
+	for _, value := range values {
+		// The preview's own server has this one too.
+		known[value.text] = known[value.text] || infer.IsServersPassword(value.name)
+	}
+	for _, value := range values {
+		if infer.IsForOutside(value.name) && !infer.NamesServer(value.name) && !known[value.text] {
 			bySecret[value.secret] = append(bySecret[value.secret], value)
 		}
 	}
@@ -158,6 +171,10 @@ func changingValues(c *checker) (problems []problem) {
 		var paths []string
 		for _, field := range step.Fields {
 			paths = append(paths, field.Path.String())
+		}
+		// A pod's annotation with the time only restarts it.
+		if !slices.ContainsFunc(paths, func(path string) bool { return !strings.Contains(path, "metadata.") }) {
+			found.effect = harmless
 		}
 		if len(paths) == 0 {
 			found.subject, paths = step.ID.Kind+"/*", []string{"metadata.name"}

@@ -34,7 +34,7 @@ type side struct {
 	endpoints   func() [][]namedEndpoint
 	credentials func() map[manifest.ID][]heldCredential
 	guess       func() infer.Guess
-	madeUp      map[string][]string
+	madeUp      map[string]map[string]string
 	family      *family
 }
 

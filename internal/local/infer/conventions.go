@@ -75,13 +75,13 @@ const (
 
 // table is conventions.yaml, which explains each part.
 type table struct {
-	Kinds                                               []*kind
-	Roles                                               map[role][]string
-	Compounds, MailRelays, NotSteps                     pattern
-	Qualifiers, LostOptions, LibraryFiles, SettingFiles words
-	OwnWords, OutsideWords                              words
-	Forms                                               map[string]pattern
-	Extensions                                          []struct {
+	Kinds                                                []*kind
+	Roles                                                map[role][]string
+	Compounds, MailRelays, NotSteps                      pattern
+	Qualifiers, LostOptions, LibraryFiles, SettingFiles  words
+	OwnWords, OutsideWords, DjangoSettings, ComposeFiles words
+	Forms                                                map[string]pattern
+	Extensions                                           []struct {
 		Name, Image string
 		Signs       pattern
 	}
@@ -218,4 +218,9 @@ func IsForOutside(name string) bool {
 	m := meaningOf(name)
 	isLogin := m.kind != nil && m.kind.Type != otherType && m.kind.Type != "s3" && m.role != noRole
 	return c.OutsideWords.hasAny(all) && !c.OwnWords.hasAny(all) && !isLogin
+}
+
+// IsServersPassword reports whether a variable is one from which a server's image takes its password.
+func IsServersPassword(name string) bool {
+	return kindThat(func(k *kind) bool { return k.Login[passwordRole].has(name) }) != nil
 }

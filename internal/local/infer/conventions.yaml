@@ -136,7 +136,13 @@ jobs:
 notSteps: '(?i)cdn|purge|notif|slack|sentry|backup|dump|restore|rollback|wait|smoke|cleanup'
 
 # Where it says which variables its code reads.
-settingFiles: .env.example .env.sample .env.dist .env.template .env.production.sample config/database.yml
+settingFiles: >-
+  .env.example .env.sample .env.dist .env.template .env.production.sample .env config/database.yml prisma/schema.prisma
+  src/main/resources/application.properties src/main/resources/application.yml src/main/resources/application.yaml
+# What follows the path of the module that manage.py names.
+djangoSettings: .py /__init__.py /base.py /common.py /production.py
+# Where it lists the servers for development.
+composeFiles: compose.yaml compose.yml docker-compose.yaml docker-compose.yml
 # A framework is known by a setting that only it has, or by the file with its command. That command migrates.
 # It reads its database's URL from one variable, and does not start without a secret in another.
 frameworks:

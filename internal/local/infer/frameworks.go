@@ -2,8 +2,10 @@ package infer
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // framework is an entry of conventions.yaml, which explains the fields.
@@ -38,8 +40,27 @@ func (g *guesser) frameworkOf(c *container) (found *framework, isCertain bool) {
 	return nil, false
 }
 
-// readName finds a variable in a sample of .env, and in Rails's database.yml.
-var readName = regexp.MustCompile(`(?m)^(?:export )?([A-Z][A-Z0-9_]*)=(.*)$|^[^#\n]*ENV(?:\[|\.fetch\()["']([A-Z][A-Z0-9_]*)`)
+// readName finds a variable in a .env file, and where Ruby, Python, Prisma and Spring read one.
+var readName = regexp.MustCompile(`(?m)^(?:export )?([A-Z][A-Z0-9_]*)=(.*)$|^[^#\n]*(?:(?:ENV|environ|env|getenv)(?:\.\w+)?[\[(]["']|\$\{)([A-Z][A-Z0-9_]*)`)
+
+// djangoSettings finds the module that manage.py names.
+var djangoSettings = regexp.MustCompile(`DJANGO_SETTINGS_MODULE["'],\s*["']([\w.]*settings)`)
+
+// listReadNames returns the variables that the repository's code reads, each with its sample value.
+func (g *guesser) listReadNames() (names [][2]string) {
+	files := conventions().SettingFiles.list()
+	if match := djangoSettings.FindStringSubmatch(g.fileText("manage.py")); match != nil {
+		for _, ending := range conventions().DjangoSettings.list() {
+			files = append(files, strings.ReplaceAll(match[1], ".", "/")+ending)
+		}
+	}
+	for _, file := range files {
+		for _, match := range readName.FindAllStringSubmatch(g.fileText(file), -1) {
+			names = append(names, [2]string{cmp.Or(match[1], match[3]), match[2]})
+		}
+	}
+	return names
+}
 
 // addUnseen gives a container the settings that its code reads and that can only be in a Secret whose keys are not known.
 // Those are its database's and its queue's, where it has no other address for them.
@@ -48,25 +69,25 @@ func (g *guesser) addUnseen(c *container) {
 		return
 	}
 	seen := groupsOf(c)
-	add := func(name, sample string) {
+	add := func(name, sample, topic string) {
 		s := &setting{name: name, isStored: true, hints: sample, from: origin{"Secret", c.opaque[len(c.opaque)-1], name}, in: c}
 		g.interpret(s)
-		isWanted := s.kind != nil && s.role != noRole && s.role != driverRole && s.topic == "" && (s.kind.isDatabase() || s.kind.Type == "redis")
+		isWanted := s.kind != nil && s.role != noRole && s.role != driverRole && (s.topic == "" || s.topic == topic) && (s.kind.isDatabase() || s.kind.Type == "redis")
 		isSeen := func(gr *group) bool { return gr.kind.mayBe(s.kind) && len(gr.locators()) > 0 }
 		if isWanted && c.setting(name) == nil && !slices.ContainsFunc(seen, isSeen) {
 			c.add(s)
 		}
 	}
-	for _, file := range conventions().SettingFiles.list() {
-		for _, match := range readName.FindAllStringSubmatch(g.fileText(file), -1) {
-			if g.runsOwnCode(c) {
-				add(cmp.Or(match[1], match[3]), match[2])
-			}
+	if g.runsOwnCode(c) {
+		// Some applications put their own name before each variable's.
+		own := wordsOf(path.Base(c.image()))
+		for _, read := range g.readNames() {
+			add(read[0], read[1], append(own, "")[0])
 		}
 	}
 	if f, isCertain := g.frameworkOf(c); isCertain && f.Database != "" {
 		seen = groupsOf(c)
-		add(f.Database, "")
+		add(f.Database, "", "")
 	}
 }
 

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -166,6 +167,10 @@ func (g *guesser) settle(gr *group) (why string) {
 		{"the libraries in this repository", func() *kind {
 			return onlyKind(around, func(k *kind) bool { return k.Libraries.matches(g.libraries()) })
 		}},
+		{"the server that the chart can bring", func() *kind { return onlyKindRun(around, topKey, g.ChartValues) }},
+		{"this repository's Compose file", func() *kind {
+			return onlyKindRun(around, composeImage, g.textOf(conventions().ComposeFiles))
+		}},
 	} {
 		if found := sign.kind(); found != nil {
 			gr.kind = found
@@ -173,6 +178,19 @@ func (g *guesser) settle(gr *group) (why string) {
 		}
 	}
 	return ""
+}
+
+var (
+	topKey       = regexp.MustCompile(`(?m)^([\w-]+):`)
+	composeImage = regexp.MustCompile(`(?m)^\s+image:\s*["']?(?:\S*/)?([\w-]+)`)
+)
+
+// onlyKindRun returns the one kind that goes by a name which the finder finds in a text.
+func onlyKindRun(vague *kind, finder *regexp.Regexp, text string) *kind {
+	found := finder.FindAllStringSubmatch(text, -1)
+	return onlyKind(vague, func(k *kind) bool {
+		return slices.ContainsFunc(found, func(match []string) bool { return k.Type != otherType && k.Signs.matches(match[1]) || k.Images.has(match[1]) })
+	})
 }
 
 // onlyKindAround does not count the kinds that no service stands in for, which any manifest may mention for other reasons.

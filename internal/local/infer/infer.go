@@ -31,6 +31,8 @@ type Input struct {
 	Namespaces []string
 	// ReadFile reads a file from the repository's root. It is nil where the code is in another.
 	ReadFile func(name string) ([]byte, error)
+	// ChartValues is the values.yaml of the chart that made the objects, or "".
+	ChartValues string
 	// OwnImages are those that are built from it.
 	OwnImages []string
 	// Hosts is that parameter, and OwnHost the preview's main one, or "". Both may have placeholders.
@@ -79,6 +81,7 @@ type guesser struct {
 	libraries           func() string
 	texts               func() []string
 	keys                func() []origin
+	readNames           func() [][2]string
 }
 
 // From makes the guesses.
@@ -88,6 +91,7 @@ func From(in Input) Guess {
 		isTaken: map[string]bool{}, isReplaced: map[string]bool{}, mentioned: map[mention]bool{},
 	}
 	g.libraries, g.texts, g.keys = sync.OnceValue(g.readLibraries), sync.OnceValue(g.listTexts), sync.OnceValue(g.listKeys)
+	g.readNames = sync.OnceValue(g.listReadNames)
 	g.readContainers()
 	g.findBrought()
 	g.findServers()
@@ -165,9 +169,11 @@ func (g *guesser) freeName(usual, topic string) string {
 	return name
 }
 
-func (g *guesser) readLibraries() string {
+func (g *guesser) readLibraries() string { return g.textOf(conventions().LibraryFiles) }
+
+func (g *guesser) textOf(files words) string {
 	var text strings.Builder
-	for _, name := range conventions().LibraryFiles.list() {
+	for _, name := range files.list() {
 		text.WriteString(g.fileText(name) + "\n")
 	}
 	return text.String()

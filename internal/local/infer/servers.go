@@ -228,8 +228,7 @@ func (g *guesser) addFromFile(object manifest.Object, text address.Setting, e ad
 	if k == nil || k.Type == otherType {
 		return
 	}
-	const reach = 300
-	near := text.Value[max(0, e.Start-reach):min(len(text.Value), e.End+reach)]
+	near := blockAround(text.Value, e.Start)
 	known := login{host: e.Host, database: strings.TrimPrefix(e.Database, "/")}
 	if e.HasPort {
 		known.port = e.Ports[0]
@@ -252,6 +251,27 @@ func (g *guesser) addFromFile(object manifest.Object, text address.Setting, e ad
 	g.servers[at].production.complete(known)
 	g.servers[at].addHost(e.Host)
 	g.inFiles = append(g.inFiles, fileServer{g.servers[at], manifest.Identify(object), text.Key, e.Start})
+}
+
+// blockAround returns the lines that are indented at least as far as the one at an offset, up to a blank line or a [section].
+// A login further away may be another server's.
+func blockAround(text string, offset int) string {
+	const reach = 300
+	start := strings.LastIndexByte(text[:offset], '\n') + 1
+	lines := strings.Split(text[max(0, start-reach):min(len(text), offset+reach)], "\n")
+	own := strings.Count(text[max(0, start-reach):start], "\n")
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	belongs := func(line string) bool {
+		return strings.TrimSpace(line) != "" && line[0] != '[' && indent(line) >= indent(lines[own])
+	}
+	first, last := own, own
+	for first > 0 && belongs(lines[first-1]) {
+		first--
+	}
+	for last+1 < len(lines) && belongs(lines[last+1]) {
+		last++
+	}
+	return strings.Join(lines[first:last+1], "\n")
 }
 
 // fileServer is a place in a file at which a server is named.

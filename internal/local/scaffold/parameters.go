@@ -95,12 +95,15 @@ func (p *Previews) parameters() []parameter {
 		all = append(all, parameter{name: "baseline", text: p.Baseline, comment: BaselineComment(p.Baseline, p.Labels), staysInSet: true},
 			parameter{name: "only", text: OnlyTemplate, staysInSet: true})
 	}
-	patches := parameter{name: "patches"}
-	for _, patch := range slices.Concat(p.Source.Patches, p.Patches) {
+	patches := parameter{name: "patches", staysInSet: len(p.Patches)+len(p.VolumePatches) > 0}
+	for _, patch := range slices.Concat(p.Source.Patches, p.Patches, p.VolumePatches) {
 		patches.lines = append(patches.lines, line{value: patch})
 	}
 	if len(p.Patches) > 0 {
 		patches.lines[len(p.Source.Patches)].comment = "These routes have no host, so they would take production's requests."
+	}
+	if len(p.VolumePatches) > 0 {
+		patches.lines[len(p.Source.Patches)+len(p.Patches)].comment = "These write to a directory of the node, where production's data is."
 	}
 	images := parameter{
 		name: "images", lines: slices.Concat(templates(items(p.Images...)), items(p.keptImages()...), off(templates(items(p.OtherImages...)))),

@@ -57,8 +57,8 @@ type Previews struct {
 	// Learn sets the fields below.
 	DetachFrom []string
 	Hosts      map[string]string
-	// Patches give a host to the routes that have none.
-	Patches []string
+	// Patches give a host to the routes that have none, and VolumePatches take workloads off the node's directories.
+	Patches, VolumePatches []string
 	// Images get the pull request's commit as their tag. OtherImages look like somebody else's.
 	Images, OtherImages []string
 	Supplies            infer.Guess
@@ -93,6 +93,7 @@ func (p *Previews) Learn(first, second workspace.Preview, renames []types.Image)
 	if len(p.Hosts)+len(p.Patches) > 0 {
 		p.Variables[NumberVariable] = p.Guess(NumberVariable)
 	}
+	p.VolumePatches = volumePatches(first)
 	p.keepOwnHosts(first.Objects, first.Application.Destination)
 	p.ownImages = p.learnImages(common(first.Objects, second.Objects, manifest.Images), renames)
 	p.learnCodeCommit(first.Objects, p.ownImages)

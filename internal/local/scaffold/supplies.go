@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +26,10 @@ func (p *Previews) learnSupplies(w *workspace.Workspace, production, again works
 	}
 	if p.Manifests == nil {
 		in.ReadFile, in.OwnImages = w.Tree.ReadFile, p.ownImages
+	}
+	if p.Source.IsChart() {
+		values, _ := w.Tree.ReadFile(path.Join(p.Path, "values.yaml")) // A chart needs none.
+		in.ChartValues = string(values)
 	}
 	p.Supplies = infer.From(in)
 	p.Decisions = append(p.Decisions, p.Supplies.Doubts...)

@@ -90,7 +90,7 @@ func TestAPrivateCADoesNotFollowARedirect(t *testing.T) {
 	}
 }
 
-func TestABaseIsNotFollowedFromHTTPSToHTTP(t *testing.T) {
+func TestNothingIsFollowedFromHTTPSToHTTP(t *testing.T) {
 	t.Parallel()
 	h := newPrivateHost(t)
 	plain := httptest.NewServer(h.Config.Handler)
@@ -99,6 +99,8 @@ func TestABaseIsNotFollowedFromHTTPSToHTTP(t *testing.T) {
 	server := serve(t, []string{"ARGOCD_TLS_DATA_PATH=" + files{"127.0.0.1": h.authority}.write(t)}, "--allow-remote=127.0.0.1")
 	wantAll(t, server.render(remoteResource(t, plain.URL+"/repo.git//base")).succeeded(t), "git-42")
 	wantAll(t, server.render(remoteResource(t, "https://"+h.address+"/down/repo.git//base")).failure, "its redirect leads to no repository")
+	wantAll(t, server.render(remoteResource(t, plain.URL+"/c.yaml")).succeeded(t), "file-42")
+	wantAll(t, server.render(remoteResource(t, "https://"+h.address+"/down/c.yaml")).failure, "it redirects from HTTPS to HTTP")
 }
 
 // proxy returns the URL, with a login, of a proxy that leads every request to the host.

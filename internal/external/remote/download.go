@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -120,7 +121,7 @@ func (c *Client) open(ctx context.Context, request Request, known validator) (*h
 		// Go undoes an encoding only if it has asked for that itself.
 		outgoing.Header.Set("Accept-Encoding", "identity")
 	}
-	client := &http.Client{Transport: revalidating{c, known}}
+	client := &http.Client{Transport: revalidating{c, known}, CheckRedirect: checkRedirect}
 	if request.Kind != reading.Registry {
 		return client.Do(outgoing)
 	}
@@ -132,6 +133,17 @@ func (c *Client) open(ctx context.Context, request Request, known validator) (*h
 		outgoing = outgoing.WithContext(auth.WithScopesForHost(ctx, outgoing.Host, auth.ScopeRepository(match[1], auth.ActionPull)))
 	}
 	return (&auth.Client{Client: client, Cache: c.tokens}).Do(outgoing)
+}
+
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	const mostSteps = 10
+	switch {
+	case earlier[len(earlier)-1].URL.Scheme == "https" && next.URL.Scheme != "https":
+		return errors.New("it redirects from HTTPS to HTTP, where anyone on the way could change it; use a URL that stays on HTTPS")
+	case len(earlier) >= mostSteps:
+		return fmt.Errorf("stopped after %d redirects", mostSteps)
+	}
+	return nil
 }
 
 func (c *Client) receive(response *http.Response, body io.Writer) (download, error) {

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,7 @@ import (
 //	lacks KIND/NAME POINTER       it has no such field
 //	absent KIND/NAME              no resource matches the glob
 //	count N                       there are N resources
+//	[!] key KIND/NAME KEY RE      the text of that key of a Secret or a ConfigMap has a match
 //	[!] setting KIND/NAME VAR RE  all of the value that its first container gets for the variable matches
 //	withkey                       give the operator's key, in a file outside the checkout
 //	[!] opens TARGET PORT         the NetworkPolicies let a pod labelled app=web call an IP address or namespace/NAME
@@ -139,6 +141,13 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 			s := ts.Value(scriptKey{}).(*script)
 			container, _ := s.field(ts, args[0], "/spec/template/spec/containers/0")
 			if got := manifesttest.Setting(s.objects, manifest.Map(container), args[1]); manifest.MatchesWhole(args[2], got) == negated {
+				ts.Fatalf("it is %q", got)
+			}
+		},
+		"key": func(ts *testscript.TestScript, negated bool, args []string) {
+			s := ts.Value(scriptKey{}).(*script)
+			holder, _ := s.field(ts, args[0], "")
+			if got := manifest.ContentOf(manifest.Map(holder), "").Value(args[1]); regexp.MustCompile(args[2]).MatchString(got) == negated {
 				ts.Fatalf("it is %q", got)
 			}
 		},

@@ -94,7 +94,8 @@ func (l *local) action(do func(*cobra.Command, *localRun) error) func(*cobra.Com
 			l.CacheSize = 0
 		}
 		// A password that changed with each render would lock a live preview out of its database.
-		if l.KeyFile == "" && (!l.mayServeArgoCD || l.options.SetFile != "") {
+		// The other commands' output gets published, and a chart may put a random value anywhere.
+		if !l.mayServeArgoCD || l.KeyFile == "" && l.options.SetFile != "" {
 			l.DrawnKey = random.DrawKey()
 		}
 		l.options.KeyFile = l.KeyFile

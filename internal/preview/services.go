@@ -44,43 +44,6 @@ func (d *draft) pointAtServices() error {
 	return fmt.Errorf("%s: %s: replaces has %s, which matches nothing in the render; correct it or remove it", d.Origins.Of(services, service, unused[0]), service, unused[0])
 }
 
-// removeProxies takes out each SQL proxy whose instance is replaced, since it would keep its pod from being ready. Where
-// only a store has the instance, the container's name stands for it. It returns the entries that it has used.
-func (d *draft) removeProxies(replaced map[string]string) map[string]bool {
-	isUsed := map[string]bool{}
-	providers := manifest.NewProviders(d.objects)
-	d.apply(services, func(object manifest.Object) Change {
-		var proxies []manifest.Field
-		for _, container := range manifest.Find(object, manifest.KindFor(object).Pods.Below("spec.containers.* spec.initContainers.*")) {
-			if !address.IsSQLProxy(manifest.Map(container.Value)) {
-				continue
-			}
-			texts := manifest.Texts(container.Value, "command.* args.* env.*.value")
-			for _, read := range manifest.Reads(manifest.Object{"spec": map[string]any{"containers": []any{container.Value}}}) {
-				for _, holder := range providers.Of(read.Kind, read.Name) {
-					for _, value := range manifest.ContentOf(holder, read.Name).Keys {
-						texts = append(texts, *cmp.Or(value, new("")))
-					}
-				}
-			}
-			text := strings.Join(texts, " ")
-			d.spendOnText(text)
-			found := slices.DeleteFunc(append(address.SQLInstances(text), manifest.Text(container.Value, "name")), func(entry string) bool { return replaced[entry] == "" })
-			for _, instance := range found {
-				isUsed[instance] = true
-			}
-			if len(found) > 0 {
-				proxies = append(proxies, container)
-			}
-		}
-		if strip(object, proxies) && len(manifest.Find(object, manifest.KindFor(object).Pods.Below("spec.containers.*"))) == 0 {
-			return DroppedProxy
-		}
-		return when(len(proxies) > 0, LostProxy)
-	})
-	return isUsed
-}
-
 // addServices runs after only, which would otherwise leave a service to the baseline.
 func (d *draft) addServices() error {
 	if len(d.Services)+len(d.Setup) == 0 {

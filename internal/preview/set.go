@@ -36,7 +36,7 @@ type owner struct {
 
 type variable struct {
 	owner
-	entry map[string]any
+	container, entry map[string]any
 }
 
 type reader struct {
@@ -59,14 +59,23 @@ func (s *stock) applySet() error {
 		t.index(owner{object, false})
 	}
 	var problems []string
-	for assignment := range until(s.draft, s.Set) {
-		apply := t.setInWorkload
-		if assignment.Kind == "" {
-			apply = t.setEverywhere
-		} else if assignment.IsForData() {
-			apply = t.setInData
+	for left := s.Set; len(left) > 0 && !s.ended(); {
+		assignment, count := left[0], 1
+		var err error
+		switch {
+		case assignment.Inner != "":
+			for count < len(left) && [3]string{left[count].Kind, left[count].Name, left[count].Key} == [3]string{assignment.Kind, assignment.Name, assignment.Key} {
+				count++
+			}
+			assignment, err = t.setInside(left[:count])
+		case assignment.Kind == "":
+			err = t.setEverywhere(assignment, s.fill(set, assignment.Value))
+		case assignment.IsForData():
+			err = t.setInData(assignment, s.fill(set, assignment.Value))
+		default:
+			err = t.setInWorkload(assignment, s.fill(set, assignment.Value))
 		}
-		if err := apply(assignment, s.fill(set, assignment.Value)); err != nil && !s.IsEarlier {
+		if left = left[count:]; err != nil && !s.IsEarlier {
 			problems = append(problems, fmt.Sprintf("%s: %s: %v", s.Origins.Of(set, assignment.Written), assignment, err))
 		}
 		if len(problems) == mostProblemsShown {
@@ -97,7 +106,7 @@ func (t *setter) index(o owner) {
 	for _, container := range containers {
 		for _, entry := range manifest.List(container, "env") {
 			name := manifest.Text(entry, "name")
-			t.variables[name] = append(t.variables[name], variable{o, manifest.Map(entry)})
+			t.variables[name] = append(t.variables[name], variable{o, container, manifest.Map(entry)})
 		}
 	}
 	for _, read := range manifest.Reads(o.object) {

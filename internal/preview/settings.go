@@ -145,6 +145,8 @@ func readGlobs(parameter string, given []string, r *application.Reader) []string
 	for _, glob := range r.Texts(parameter, given) {
 		if _, err := path.Match(glob, ""); err != nil || strings.Count(glob, "/") != 1 {
 			r.Refuse(parameter, glob, "is no Kind/name glob")
+		} else if 'a' <= glob[0] && glob[0] <= 'z' {
+			r.Refuse(parameter, glob, "matches nothing, since a kind starts with a capital; write it as in Secret/app")
 		}
 		globs = append(globs, glob)
 	}

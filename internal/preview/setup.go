@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
+	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
 	"github.com/kustomize-preview/kustomize-preview/internal/preview/supply"
 )
 
@@ -130,6 +131,10 @@ func (d *draft) adopt(s *step) error {
 	s.job, s.isLate = job, manifest.HookOf(job).After()
 	unhook(job)
 	stripWaves(job)
+	// A step stays outside the mesh.
+	if !slices.ContainsFunc(manifest.Containers(job), address.IsSQLProxy) {
+		d.dropCallsToQuit(job)
+	}
 	return nil
 }
 

@@ -112,7 +112,8 @@ func (in input) supplied(set ...string) input {
 	}
 	for _, entry := range set {
 		name, value, _ := strings.Cut(entry, "=")
-		given.Set[name] = value
+		// A # in a shape stands for a number.
+		given.Set[strings.ReplaceAll(name, "\x00", "#")] = value
 	}
 	app := application.Application{Parameters: given, Variables: application.Env{application.VarNamespace: "pr-7"}, Random: random.DrawKey().For("a", "b")}
 	in.settings.Supplies = preview.ReadSettings(app, &application.Reader{Expand: func(_, source string) (string, error) { return source, nil }}).Supplies
@@ -135,6 +136,11 @@ func products() map[string]func(n int) input {
 	return map[string]func(int) input{
 		"a long value, its variables": func(n int) input {
 			return plain(workload("w", `{"env":[`+items(n, `{"name":"A"}`)+`]}`)).supplied("A=" + long(n))
+		},
+		"settings inside a text, their entries": func(n int) input {
+			text := strings.Join(numbered(n, `k#: a=b c=d://e:f@g`), `\n`)
+			return plain(resource("v1", "Secret", "s", `"stringData":{"A":"`+text+`"}`), workload("w", `{"env":[{"name":"A","value":"`+text+`"}]}`)).
+				supplied(append(numbered(n, "A\x00k#=${random.a}"), "A\x00c="+long(n))...)
 		},
 		"generated keys, their readers": func(n int) input {
 			return plain(resource("v1", "ConfigMap", "c", `"data":{`+items(n, `"K#":""`)+`}`), workload("w", items(n, `{"envFrom":[{"configMapRef":{"name":"c"}}]}`))).

@@ -57,7 +57,8 @@ func (c *checker) cutRemedy(s *side, found preview.Address) string {
 	case slices.Contains(c.productionNamespaces, found.Namespace):
 		return c.serviceRemedy(found.Host, "It is production's. Add that Service to the overlay, or point at another with the parameter hosts.")
 	case slices.ContainsFunc(c.production.endpoints(), isTheirs):
-		return c.serviceRemedy(found.Host, "Give previews their own with the parameter components, or point at another with the parameter hosts.") +
+		return c.serviceRemedy(found.Host, "Give previews their own: add a service of its type to the parameter services, with replaces: ["+found.Host+"]. "+
+			"For a type that it lacks, use components and hosts.") +
 			"\nProduction uses this one, so " + found.Allow + " in the parameter allow would open its data."
 	}
 	if _, hasFix := c.rendered[0].serviceFix(found.Host); hasFix {

@@ -19,6 +19,7 @@ var (
 	// isRandomText does not match a URL that has a random password in it.
 	isRandomText = regexp.MustCompile(`^[0-9a-f]+$`)
 	pemFile      = regexp.MustCompile(`(?i)\.(pem|crt|key|p12|jks)$`)
+	settingsFile = regexp.MustCompile(`(?i)\.(env|ya?ml|toml|properties|ini|conf|cfg|json|xml|php|py)$`)
 	pemVariable  = regexp.MustCompile(`(?i)private_?key$|cert(ificate)?$`)
 )
 
@@ -91,16 +92,23 @@ func madeUpAddresses(c *checker, s *side) (problems []problem) {
 	return problems
 }
 
-// madeUpKeyPairs finds a random text where a program is likely to parse a key or a certificate.
+// madeUpKeyPairs finds a random text where a program is likely to parse a key, a certificate or a file of settings.
 func madeUpKeyPairs(c *checker, s *side) (problems []problem) {
 	for _, value := range s.madeUpValues() {
 		found := problem{subject: value.name, near: "plugin", effect: mayStop}
-		if pemFile.MatchString(value.name) {
+		what := "a key or a certificate"
+		switch {
+		case pemFile.MatchString(value.name):
 			found.effect = stops
-		} else if !pemVariable.MatchString(value.name) {
+		case settingsFile.MatchString(value.name):
+			// A JSON file is most often a cloud's key, which an application may read only when it needs that.
+			if what = "a file of settings"; !strings.HasSuffix(value.name, ".json") {
+				found.effect = stops
+			}
+		case !pemVariable.MatchString(value.name):
 			continue
 		}
-		found.message = fmt.Sprintf("%s seems to be a key or a certificate, and gets a random text from Secret/%s", value.name, manifest.WithoutHash(value.secret))
+		found.message = fmt.Sprintf("%s seems to be %s, and gets a random text from Secret/%s", value.name, what, manifest.WithoutHash(value.secret))
 		found.remedy = c.remedy(s, "Make one that is only for previews, and give it with:", setFix(value.entry(s)))
 		problems = append(problems, found)
 	}

@@ -46,6 +46,15 @@ func runsOnItsOwn(c *checker, s *side) []problem {
 	return problems
 }
 
+func (s *side) droppedHooks() (hooks []manifest.Object) {
+	for _, cut := range s.cuts {
+		if cut.Change == preview.DroppedHook {
+			hooks = append(hooks, cut.Object)
+		}
+	}
+	return hooks
+}
+
 // droppedHooks does not offer keep for a hook with pods, which would then run on its own.
 func droppedHooks(c *checker, s *side) []problem {
 	var problems []problem
@@ -55,7 +64,7 @@ func droppedHooks(c *checker, s *side) []problem {
 		}
 		needed := s.keepFix(cut.Object)
 		if id := manifest.Identify(cut.Object); id.Is("batch", "Job") || id.Is("", "Pod") {
-			needed = listFix("setup", "{job: "+infer.Quote(s.move.BaseName(manifest.NameOrStem(cut.Object)))+"}", supply.Kinds()...)
+			needed = listFix("setup", "{job: "+infer.Quote(infer.StepName(cut.Object, infer.Input{Objects: s.droppedHooks(), Again: c.rendered[len(c.rendered)-1].droppedHooks(), Move: s.move}))+"}", supply.Kinds()...)
 		}
 		likely := harmless
 		if infer.MayPrepareData(manifest.NameOrStem(cut.Object)) {

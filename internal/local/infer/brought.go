@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,10 +44,16 @@ func (g *guesser) findBrought() {
 			for next, names := range k.Login {
 				b.login[next] = slices.DeleteFunc(slices.Clone(c.settings), func(s *setting) bool { return !names.has(s.name) })
 			}
+			if match := passwordArgument.FindStringSubmatch(strings.Join(manifest.Texts(c.fields, "command.* args.*"), " ")); match != nil && c.setting(match[1]) != nil {
+				b.login[passwordRole] = []*setting{c.setting(match[1])}
+			}
 			g.brought = append(g.brought, b)
 		}
 	}
 }
+
+// passwordArgument finds the variable from which Redis takes its password.
+var passwordArgument = regexp.MustCompile(`--requirepass[ =]"?\$[({]?(\w+)`)
 
 // addOperators reads the login of CloudNativePG, which takes it from a Secret that the manifests name.
 func (g *guesser) addOperators(object manifest.Object, host, port string) {

@@ -183,7 +183,10 @@ func meaningOf(name string) meaning {
 		}
 	}
 	m.topic = strings.Join(slices.DeleteFunc(slices.Clone(rest), func(word string) bool {
-		return c.Qualifiers.has(word) || kindThat(func(k *kind) bool { return k.Words.has(word) }) != nil
+		return c.Qualifiers.has(word) || kindThat(func(k *kind) bool {
+			// CACHE_DATABASE_URL is another database than DATABASE_URL.
+			return k.Words.has(word) && (k.Type != "queue" || m.kind == nil || !m.kind.isDatabase())
+		}) != nil
 	}), "-")
 	return m
 }

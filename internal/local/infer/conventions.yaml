@@ -101,7 +101,7 @@ compounds: '(?i)^(pg|db|mysql|redis|smtp)(host|hostaddr|port|user|username|passw
 
 # Words that do not tell one database from another: a replica and a pool lead to the same data.
 qualifiers: >-
-  read readonly reader replica ro rw write writer primary master main default direct pool pooled unpooled non pooling migration migrations
+  read readonly reader replica follower standby slave ro rw write writer primary master main default direct pool pooled unpooled non pooling migration migrations
   admin root app spring quarkus django rails prod production live external connection data auth
 
 # A mail's host is more often that of its links. Only these are a relay's, where the name has no smtp.
@@ -149,7 +149,7 @@ frameworks:
 - {name: Rails, signs: ^RAILS_, file: bin/rails, run: '[bin/rails, "db:prepare"]', database: DATABASE_URL, secret: SECRET_KEY_BASE}
 - {name: Django, signs: ^DJANGO_, file: manage.py, run: "[python, manage.py, migrate]"}
 - {name: Laravel, signs: ^APP_KEY$, file: artisan, run: "[php, artisan, migrate, --force]", secret: APP_KEY}
-# Values for which 32 hex digits will not do. RANDOM stands for such digits, and HOST for the preview's.
+# Values for which 32 hex digits will not do. RANDOM stands for such digits, HOST for the preview's, and PORT for the container's.
 shapes:
 - {names: ^RAILS_MASTER_KEY$, value: "", why: "with any key but production's, Rails fails on its credentials"}
 - {names: '(?i)secret_key_base$', value: RANDOMRANDOM, why: some frameworks want 64 characters}
@@ -157,6 +157,13 @@ shapes:
 - {names: '(?i)sentry.*(dsn|url)$', value: "", why: "with none, Sentry is off"}
 - {names: '(?i)^((app|base|public|site|root|web|nextauth|frontend|external)_)+ur[li]$', value: "https://HOST", why: it seems to be the application's own address}
 - {names: '(?i)^((app|application|public|site|web|phx|default)_)+(host|hostname|domain)$', value: HOST, why: it seems to be the application's own host}
+- {names: '^(APP_|HTTP_|SERVER_|WEB_)?PORT$', value: PORT, why: it has to be the port on which the container serves}
+- {names: '(?i)^(node|rails|rack|app|mix)_env$', value: production, why: it chooses the mode in which the code runs}
+- {names: '(?i)log_?level$', value: info, why: it has to be a level}
+- {names: '(?i)^(tz|time_?zone)$', value: UTC, why: it has to be a time zone}
+- {names: '(?i)(pool(_size)?|concurrency|threads|workers|connections|retries)$', value: "2", why: it seems to be a number}
+- {names: '(?i)(timeout|ttl|expires_in|expiry|expiration|max_age|interval|seconds)$', value: "3600", why: it seems to be a time}
+- {names: '(?i)(^|_)(debug|enabled)$|^enable_', value: "false", why: it seems to be a switch}
 
 # A credential with one of the first words is the application's own. With one of the second, it is for an outside party.
 ownWords: session cookie jwt signing encryption salt pepper csrf hmac base django nextauth master admin internal fernet otp vapid

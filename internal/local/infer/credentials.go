@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest"
 	"github.com/kustomize-preview/kustomize-preview/internal/manifest/address"
 	"github.com/kustomize-preview/kustomize-preview/internal/placeholder"
-	"github.com/kustomize-preview/kustomize-preview/internal/text/hostname"
 )
 
 // randomFor returns the same reference for each mention of one of production's values. Value is "" for one in a store.
@@ -46,42 +43,28 @@ func (g *guesser) replaceCredentials() {
 }
 
 func (g *guesser) replaceIn(s *setting) {
-	const longestFile = 4 << 10
 	text := s.value
 	if s.from.name == "" {
 		text = g.written(s)
-	} else if content, _, _ := g.content(s.from.kind, s.from.name); strings.Contains(s.value, "\n") {
+	} else if content, _, _ := g.content(s.from.kind, s.from.name); content.Keys[s.from.key] != nil {
 		text = content.Value(s.from.key)
 	}
 	found := address.Credentials(address.Setting{Key: s.name, Value: text}, s.from.kind == "Secret")
 	namesSecret := strings.HasSuffix(strings.ToLower(s.name), "secret") && len(g.providers.Of("Secret", text)) > 0
-	if s.isStored || len(found) == 0 || namesSecret || g.assigned[g.placeOf(s)] != nil || strings.HasPrefix(s.from.key, ".docker") {
+	if s.isStored || namesSecret || g.assigned[g.placeOf(s)] != nil || strings.HasPrefix(s.from.key, ".docker") {
 		return
 	}
-	const why = "Production's credentials stand in the manifests. Previews get random ones, which no outside party takes."
-	if strings.TrimSpace(found[0].Value) == strings.TrimSpace(text) {
-		value := g.randomFor(strings.TrimSpace(text), s.name)
-		if shaped, _, has := g.shaped(s, value); has {
-			value = shaped
+	if len(found) == 0 || strings.TrimSpace(found[0].Value) != strings.TrimSpace(text) {
+		if len(found)+len(g.serversIn(s)) > 0 && (s.from.name == "" || !strings.Contains(text, hole)) {
+			g.changeInside(s, text, found)
 		}
-		g.assign(s, value, why)
 		return
 	}
-	if len(text) > longestFile || s.from.kind == "Secret" && g.HidesSecrets || !utf8.ValidString(text) || strings.Contains(text, hole) {
-		g.ask(s, "CONTENT", "This file has production's credentials. Give previews another:")
-		return
+	value := g.randomFor(strings.TrimSpace(text), s.name)
+	if shaped, _, has := g.shaped(s, value); has {
+		value = shaped
 	}
-	value := Escape(g.withServices(text))
-	for _, credential := range found {
-		around := regexp.MustCompile(`([:=/]\s*["']?)` + regexp.QuoteMeta(Escape(credential.Value)) + `($|[\s"';&,@])`)
-		replacement := g.passwordNear(s.from, text, credential)
-		value = around.ReplaceAllString(value, "${1}"+strings.ReplaceAll(replacement, "$", "$$")+"${2}")
-	}
-	if strings.Contains(text, "\n") {
-		g.assign(s, value, "This is a copy of the file with other credentials. A later change to the file does not reach it.")
-		return
-	}
-	g.assign(s, value, why)
+	g.assign(s, value, "Production's credentials stand in the manifests. Previews get random ones, which no outside party takes.")
 }
 
 // written returns a variable's value with its $(NAME) still in it.
@@ -94,43 +77,14 @@ func (*guesser) written(s *setting) (text string) {
 	return text
 }
 
-// withServices does to a text what replaces and hosts do to the render, since set comes after those.
-func (g *guesser) withServices(text string) string {
-	hosts := maps.Clone(g.Hosts)
-	if hosts == nil {
-		hosts = map[string]string{}
-	}
-	for _, s := range g.servers {
-		for _, host := range s.replaces {
-			hosts[host] = s.name
-		}
-	}
-	return hostname.NewReplacer(hosts).Replace(text)
-}
-
-// passwordNear takes a password in a file for that of the nearest server that the file names.
-func (g *guesser) passwordNear(from origin, text string, credential address.Setting) string {
-	const reach = 400
-	at, nearest := strings.Index(text, credential.Value), reach
-	replacement := ""
-	for _, named := range g.inFiles {
-		distance := max(named.offset-at, at-named.offset)
-		isPassword := address.IsPassword(credential.Key) || credential.Key == from.key
-		if named.holder.Kind == from.kind && named.holder.Name == from.name && named.key == from.key && isPassword && distance < nearest {
-			nearest, replacement = distance, "${services."+named.name+".password}"
-		}
-	}
-	if replacement == "" {
-		return g.randomFor(credential.Value, credential.Key)
-	}
-	return replacement
-}
-
 // shaped returns a value for a setting that 32 hex digits would break.
 func (g *guesser) shaped(s *setting, random string) (value, why string, has bool) {
 	for _, shape := range conventions().Shapes {
 		if shape.Names.matches(s.name) && (g.OwnHost != "" || !strings.Contains(shape.Value, "HOST")) {
 			value = strings.Replace(shape.Value, "RANDOM", random, 1)
+			if value == "PORT" {
+				value = s.in.port()
+			}
 			value = strings.NewReplacer("RANDOM", strings.TrimSuffix(random, "}")+".2}", "HOST", g.OwnHost).Replace(value)
 			return value, shape.Why, true
 		}

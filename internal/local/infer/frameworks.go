@@ -14,7 +14,13 @@ type framework struct {
 	Signs                             pattern
 }
 
-func (g *guesser) hasFile(name string) bool { return g.fileText(name) != "" }
+func (g *guesser) hasFile(name string) bool {
+	if g.ReadFile == nil {
+		return false
+	}
+	_, err := g.ReadFile(name)
+	return err == nil
+}
 
 func (g *guesser) fileText(name string) string {
 	if g.ReadFile == nil || name == "" {

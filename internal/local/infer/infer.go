@@ -35,8 +35,7 @@ type Input struct {
 	ChartValues string
 	// OwnImages are those that are built from it.
 	OwnImages []string
-	// Hosts is that parameter, and OwnHost the preview's main one, or "". Both may have placeholders.
-	Hosts   map[string]string
+	// OwnHost is the preview's main host, or "". It may have placeholders.
 	OwnHost string
 	// HidesSecrets keeps all of a Secret's values out of the guesses, but for a server's address.
 	HidesSecrets bool
@@ -96,8 +95,15 @@ func From(in Input) Guess {
 	g.findBrought()
 	g.findServers()
 	guess := Guess{Serves: map[string]string{}}
+	// The main database gets the plainest name.
+	for _, isMain := range []bool{true, false} {
+		for _, s := range g.servers {
+			if isMain == (len(s.groups) == 0 || s.groups[0].topic == "") {
+				s.name = g.nameFor(s)
+			}
+		}
+	}
 	for _, s := range g.servers {
-		s.name = g.nameFor(s)
 		for _, host := range s.replaces {
 			guess.Serves[host] = cmp.Or(guess.Serves[host], s.name)
 		}

@@ -2,7 +2,6 @@ package infer
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -192,92 +191,4 @@ func (g *guesser) placeLogin(gr *group) {
 	case len(servers) == 0 && len(brought) > 0:
 		g.connect(gr, nearest(brought, gr))
 	}
-}
-
-// findInFiles finds the servers that only a file or an argument names.
-func (g *guesser) findInFiles() {
-	for _, object := range g.Objects {
-		if manifest.IsNeverApplied(object) || manifest.KindFor(object).Role == manifest.Autoscaler {
-			continue
-		}
-		for _, text := range address.Settings(object) {
-			text.Value = strings.ReplaceAll(text.Value, address.CutSuffix, "")
-			for e := range address.Endpoints(text) {
-				isKnown := slices.ContainsFunc(g.servers, func(s *server) bool { return slices.Contains(s.replaces, e.Host) })
-				if e.IsData && !e.HasNoHost && !isKnown && g.serviceAt(e.Host) == nil && !address.IsSQLInstance(e.Host) {
-					g.addFromFile(object, text, e)
-				}
-			}
-		}
-	}
-}
-
-var (
-	userInFile     = regexp.MustCompile(`(?i)\buser(?:name)?["']?\s*[:=]\s*["']?([\w.-]+)["']?\s*(?:[,;&\n]|$)`)
-	databaseInFile = regexp.MustCompile(`(?i)\b(?:database|dbname|db_?name)["']?\s*[:=]\s*["']?([\w-]+)["']?\s*(?:[,;&\n]|$)`)
-)
-
-func (g *guesser) addFromFile(object manifest.Object, text address.Setting, e address.Endpoint) {
-	k := kindOfScheme(e.Scheme)
-	if k == nil && e.Scheme == "" && len(e.Ports) > 0 {
-		k = kindThat(func(k *kind) bool {
-			isMail := k.Type == "smtp" && words("25 465 587").has(e.Ports[0])
-			return isMail || k.Signs.matches(e.Ports[0]) && (e.HasPort || len(e.Ports) < 3)
-		})
-	}
-	if k == nil || k.Type == otherType {
-		return
-	}
-	near := blockAround(text.Value, e.Start)
-	known := login{host: e.Host, database: strings.TrimPrefix(e.Database, "/")}
-	if e.HasPort {
-		known.port = e.Ports[0]
-	}
-	if match := regexp.MustCompile(`://([\w.-]+)[:@][^\s/]*` + regexp.QuoteMeta(e.Host)).FindStringSubmatch(near); match != nil {
-		known.user = match[1]
-	}
-	for part, finder := range map[*string]*regexp.Regexp{&known.user: userInFile, &known.database: databaseInFile} {
-		if match := finder.FindStringSubmatch(near); match != nil && *part == "" {
-			*part = match[1]
-		}
-	}
-	at := slices.IndexFunc(g.servers, func(s *server) bool {
-		return s.kind == k && (!k.isDatabase() || s.production.database == known.database)
-	})
-	if at < 0 {
-		at = len(g.servers)
-		g.servers = append(g.servers, &server{kind: k, from: text.Key + " of " + g.subject(object)})
-	}
-	g.servers[at].production.complete(known)
-	g.servers[at].addHost(e.Host)
-	g.inFiles = append(g.inFiles, fileServer{g.servers[at], manifest.Identify(object), text.Key, e.Start})
-}
-
-// blockAround returns the lines that are indented at least as far as the one at an offset, up to a blank line or a [section].
-// A login further away may be another server's.
-func blockAround(text string, offset int) string {
-	const reach = 300
-	start := strings.LastIndexByte(text[:offset], '\n') + 1
-	lines := strings.Split(text[max(0, start-reach):min(len(text), offset+reach)], "\n")
-	own := strings.Count(text[max(0, start-reach):start], "\n")
-	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-	belongs := func(line string) bool {
-		return strings.TrimSpace(line) != "" && line[0] != '[' && indent(line) >= indent(lines[own])
-	}
-	first, last := own, own
-	for first > 0 && belongs(lines[first-1]) {
-		first--
-	}
-	for last+1 < len(lines) && belongs(lines[last+1]) {
-		last++
-	}
-	return strings.Join(lines[first:last+1], "\n")
-}
-
-// fileServer is a place in a file at which a server is named.
-type fileServer struct {
-	*server
-	holder manifest.ID
-	key    string
-	offset int
 }

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -53,6 +54,14 @@ type container struct {
 func (c *container) image() string {
 	name, _, _ := util.SplitImageName(manifest.Text(c.fields, "image"))
 	return name
+}
+
+// port is its first, or else the most usual one.
+func (c *container) port() string {
+	if ports := manifest.Find(c.fields, "ports.*.containerPort"); len(ports) > 0 {
+		return fmt.Sprint(ports[0].Value)
+	}
+	return "8080"
 }
 
 func (c *container) isInit() bool {
@@ -226,7 +235,7 @@ func (g *guesser) interpret(s *setting) {
 		s.role = driverRole
 	case s.role == urlRole && !isWeb && hostAndPort.MatchString(s.value) && strings.ContainsAny(s.value, ".:"):
 		s.role = hostRole
-	case s.role == urlRole, s.role == hostRole && (isWeb || !hostAndPort.MatchString(s.value) && !strings.HasPrefix(s.value, "/cloudsql/")):
+	case s.role == urlRole, s.role == hostRole && (isWeb || !hostAndPort.MatchString(strings.TrimPrefix(s.value, "tls://")) && !strings.HasPrefix(s.value, "/cloudsql/")):
 		s.role = noRole
 	}
 }

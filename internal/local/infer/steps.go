@@ -86,6 +86,9 @@ func waveOf(object manifest.Object) int {
 	return wave
 }
 
+// StepName returns what a step of setup has to call a Job.
+func StepName(job manifest.Object, in Input) string { return (&guesser{Input: in}).stableName(job) }
+
 // stableName has a * for the part of a Job's name that differs between renders or versions.
 func (g *guesser) stableName(job manifest.Object) string {
 	name := g.baseName(manifest.NameOrStem(job))

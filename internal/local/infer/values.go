@@ -20,7 +20,8 @@ import (
 type assignment struct {
 	to         *setting
 	value, why string
-	isQuestion bool
+	// isInner is true for one that changes a setting inside the value.
+	isQuestion, isInner bool
 }
 
 // place is what an entry of set would change: a key, or a variable of one workload.
@@ -304,10 +305,10 @@ func (g *guesser) entries() (entries []Entry) {
 		a := g.assigned[place]
 		isOwnKey := a.to.from.name == "" || a.to.from.key == a.to.name && slices.Contains(g.keys(), a.to.from)
 		// A word such as password would reach into a Secret that a later pull request adds.
-		if isOwnKey && a.to.name != strings.ToLower(a.to.name) && len(values[a.to.name]) == 1 && values[a.to.name][a.text()] && (a.to.from.name != "" || a.to.in.setting(a.to.name) != nil) {
+		if isOwnKey && !a.isInner && a.to.name != strings.ToLower(a.to.name) && len(values[a.to.name]) == 1 && values[a.to.name][a.text()] && (a.to.from.name != "" || a.to.in.setting(a.to.name) != nil) {
 			place = a.to.name
 		}
-		if isListed[place] || !supply.IsKey(path.Base(place)) {
+		if target, _, _ := strings.Cut(place, "#"); isListed[place] || !supply.IsKey(path.Base(target)) {
 			continue
 		}
 		next := Entry{Key: place, Value: a.value, IsQuestion: a.isQuestion}

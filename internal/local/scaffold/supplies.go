@@ -16,7 +16,7 @@ import (
 // learnSupplies guesses what production gets from outside.
 func (p *Previews) learnSupplies(w *workspace.Workspace, production, again workspace.Preview) {
 	in := infer.Input{
-		Objects: production.Objects, Again: again.Objects, Hosts: p.Hosts, OwnHost: p.mainHost,
+		Objects: production.Objects, Again: again.Objects, OwnHost: p.mainHost,
 		Namespaces: append([]string{production.Application.Destination}, p.DetachFrom...),
 		// A function may have decrypted what the repository does not show.
 		HidesSecrets: production.MayVary && !p.Source.IsChart(),

@@ -8,8 +8,9 @@ import (
 )
 
 var (
-	credentialLine = regexp.MustCompile(`(?im)([\w.-]*(?:pass|pwd|secret|token|key|credential)[\w.-]*)["']?[ \t]*[:=][ \t]*["']?([^\s"';&,]+)`)
+	credentialLine = regexp.MustCompile(`(?im)([\w.-]*(?:pass|pwd|secret|token|key|credential|pepper)[\w.-]*)["']?[ \t]*[:=][ \t]*["']?([^\s"';&,]+)`)
 	reference      = regexp.MustCompile(`^(\$[({]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\{\{|\{\w*\}?$|<|%[({]|%\w+%|!\w+$|/[a-z0-9._/-]*$|/(etc|var|run|mnt|opt|secrets?|vault)/|ENC\[|op://|sm://|vault:|ref\+|arn:|projects/|file:|env:|os\.environ/)`)
+	issuedLine     = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[:=][ \t]*["']?((?:[sr]k_live_|https://hooks\.slack\.com/services/)[^\s"';&,]+)`)
 	sentence       = regexp.MustCompile(`^ [a-z]+( |\s*$)`)
 	urlPassword    = regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+|[^\s"'\d][^\s"'?]*)@|^[\w.-]+:([^\s"']+)@tcp\(|https?://([^\s/:@"']{16,})@|jdbc:oracle:\w+:\w+/([^\s"'@]+)@`)
 )
@@ -31,8 +32,16 @@ func Credentials(setting Setting, isSecret bool) []Setting {
 			continue
 		}
 		lower := strings.ToLower(line)
-		if slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "key", "credential"}, func(word string) bool { return strings.Contains(lower, word) }) {
+		if slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "key", "credential", "pepper"}, func(word string) bool { return strings.Contains(lower, word) }) {
 			found = append(found, credentialsInLine(line, isAny(path.Ext(setting.Key), programs), isSecret)...)
+		}
+		// These say themselves what they are, whatever their name.
+		if strings.Contains(line, "k_live_") || strings.Contains(line, "hooks.slack.com") {
+			for _, match := range issuedLine.FindAllStringSubmatch(line, -1) {
+				if next := (Setting{Key: match[1], Value: match[2]}); !slices.Contains(found, next) {
+					found = append(found, next)
+				}
+			}
 		}
 		// The key in Sentry's DSN is meant for browsers.
 		if strings.Contains(line, "@") && !strings.Contains(lower+strings.ToLower(lastPart(setting.Key)), "sentry") {
@@ -90,7 +99,7 @@ func isCredentialKey(key string, isSecret bool) bool {
 	}
 	isCompound := slices.ContainsFunc([]string{"password", "passwd", "secret", "token", "apikey"}, func(end string) bool { return strings.HasSuffix(last, end) })
 	// Rails has SECRET_KEY_BASE.
-	return isCompound || isAny(last, passwordWords+" passphrase credentials pat") || last == "base" && hasAny(words, "secret")
+	return isCompound || isAny(last, passwordWords+" passphrase credentials pat pepper") || last == "base" && hasAny(words, "secret")
 }
 
 // looksDrawn is true for a value such as a key that a service has issued, and false for a word or a name.

@@ -106,11 +106,13 @@ type Assignment struct {
 	Written string
 	// Kind and Name are "" for one that applies wherever there is such a Key.
 	Kind, Name, Key string
-	Value           Template
+	// Inner, if set, names the setting inside that value which is to change.
+	Inner string
+	Value Template
 }
 
 func (a Assignment) String() string {
-	return manifest.Shorten(strings.TrimPrefix(a.Kind+"/"+a.Name+"/"+a.Key, "//"), 200)
+	return manifest.Shorten(strings.TrimSuffix(strings.TrimPrefix(a.Kind+"/"+a.Name+"/"+a.Key, "//")+"#"+a.Inner, "#"), 200)
 }
 
 // IsForData is true for one that names a Secret or a ConfigMap.
@@ -132,18 +134,22 @@ func isName(kind, name string) bool {
 // ReadSet reads the parameter. The entries that name least come first, so that the others win.
 func ReadSet(r *application.Reader, given map[string]string, services []Service) []Assignment {
 	const parameter = "set"
-	var ranks [3][]Assignment
+	var ranks [4][]Assignment
 	for _, written := range slices.Sorted(maps.Keys(given)) {
 		name := r.Text(parameter, written)
 		e := entry{r, parameter, written, manifest.Shorten(name, 200)}
-		a, rank := Assignment{Written: written, Key: name, Value: e.template(given[written], services)}, 0
-		if parts := strings.Split(name, "/"); len(parts) == 3 && parts[0] != "" && isName(parts[0], parts[1]) {
+		target, inner, hasInner := strings.Cut(name, "#")
+		a, rank := Assignment{Written: written, Key: target, Inner: inner, Value: e.template(given[written], services)}, 0
+		if parts := strings.Split(target, "/"); len(parts) == 3 && parts[0] != "" && isName(parts[0], parts[1]) {
 			a.Kind, a.Name, a.Key, rank = parts[0], parts[1], parts[2], 2
 		}
 		if a.IsForData() {
 			rank = 1
 		}
-		if !IsKey(a.Key) {
+		if hasInner {
+			rank = 3
+		}
+		if !IsKey(a.Key) || hasInner && inner == "" {
 			e.fail(name, "write a variable's name, or KIND/NAME/KEY as in Deployment/web/MODE and Secret/app/TOKEN")
 		}
 		ranks[rank] = append(ranks[rank], a)
@@ -173,10 +179,10 @@ func OpenWhereNoPasswordIsGiven(services []Service, set []Assignment, steps []St
 
 // KeyFor returns a Secret's key for an entry of set.
 func (a Assignment) KeyFor() string {
-	if a.Kind == "" {
+	if a.Kind+a.Inner == "" {
 		return a.Key
 	}
-	return fmt.Sprintf("%s.%s", manifest.Shorten(a.Key, 200), manifest.Hash(a.Kind+"/"+a.Name+"/"+a.Key))
+	return fmt.Sprintf("%s.%s", manifest.Shorten(a.Key, 200), manifest.Hash(a.Kind+"/"+a.Name+"/"+a.Key+a.Inner))
 }
 
 // shaped keeps the length out of the pattern, since each process would take a millisecond to compile that.

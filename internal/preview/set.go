@@ -230,7 +230,7 @@ func (t *setter) setKey(holder [2]string, a supply.Assignment, value supply.Valu
 		return nil
 	}
 	readers := t.readers[holder]
-	if object != nil && len(readers) > 0 {
+	if object != nil {
 		delete(manifest.Map(object, "data"), a.Key)
 		delete(manifest.Map(object, "binaryData"), a.Key)
 		delete(object, "immutable")

@@ -41,7 +41,8 @@ func (t *setter) setInside(entries []supply.Assignment) (failed supply.Assignmen
 		if target.Kind != "" && (holder[0] != target.Kind || !slices.Contains(t.named[[2]string{target.Kind, target.Name}], holder[1])) {
 			continue
 		}
-		for _, object := range t.present.Of(holder[0], holder[1]) {
+		// What fetched a Secret may have spelled the text out.
+		for _, object := range slices.Concat(t.lost.Of(holder[0], holder[1]), t.present.Of(holder[0], holder[1])) {
 			text := manifest.ContentOf(object, holder[1]).Value(target.Key)
 			if edited := t.edit(text, entries, isMatched, func(_ supply.Assignment, value supply.Value) string { return value.Text }); edited.Text != "" {
 				err = cmp.Or(err, t.setKey(holder, supply.Assignment{Kind: holder[0], Name: t.built.Move.BaseName(holder[1]), Key: target.Key}, edited))

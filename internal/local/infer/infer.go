@@ -31,7 +31,8 @@ type Input struct {
 	Namespaces []string
 	// ReadFile reads a file from the repository's root. It is nil where the code is in another.
 	ReadFile func(name string) ([]byte, error)
-	// ChartValues is the values.yaml of the chart that made the objects, or "".
+	// IsChart is true where one has made the objects, and ChartValues is then its values.yaml.
+	IsChart     bool
 	ChartValues string
 	// OwnImages are those that are built from it.
 	OwnImages []string
@@ -141,6 +142,9 @@ func (g *guesser) describe(s *setting) string { return s.name + " of " + g.subje
 // nameFor takes a host of one word as it is, since production then has a Service of that name which the manifests lack.
 func (g *guesser) nameFor(s *server) string {
 	for _, host := range s.replaces {
+		if g.followsRelease(host) {
+			host, _, _ = strings.Cut(host, ".")
+		}
 		if len(validation.IsDNS1035Label(host)) == 0 && len(host) <= manifest.LongestStatefulSet && g.isFree(host) {
 			g.isTaken[host] = true
 			return host
@@ -154,6 +158,12 @@ func (g *guesser) nameFor(s *server) string {
 		topic = cmp.Or(s.groups[0].topic, topic, g.baseName(manifest.Identify(s.groups[0].in.workload).Name))
 	}
 	return g.freeName(s.kind.Name, topic)
+}
+
+// followsRelease is true for a host such as redis.shop.svc in a chart, which most likely writes the release's namespace there.
+func (g *guesser) followsRelease(host string) bool {
+	labels := strings.Split(host, ".")
+	return g.IsChart && len(labels) > 1 && slices.Contains(g.Namespaces, labels[1]) && (len(labels) == 2 || labels[2] == "svc")
 }
 
 func (g *guesser) isFree(name string) bool {

@@ -190,7 +190,7 @@ func (g *guesser) describeService(s *server) (fields []string, actual login) {
 	}
 	// One host may have several databases, and one service can take its place.
 	s.replaces = slices.DeleteFunc(s.replaces, func(host string) bool {
-		return g.isReplaced[host] || host == s.name || !supply.IsReplaceable(host) || s.kind.Type == "s3" || !g.canReplace(host)
+		return g.isReplaced[host] || host == s.name || g.followsRelease(host) || !supply.IsReplaceable(host) || s.kind.Type == "s3" || !g.canReplace(host)
 	})
 	for _, host := range s.replaces {
 		g.isReplaced[host] = true

@@ -29,7 +29,7 @@ func (p *Previews) learnSupplies(w *workspace.Workspace, production, again works
 	}
 	if p.Source.IsChart() {
 		values, _ := w.Tree.ReadFile(path.Join(p.Path, "values.yaml")) // A chart needs none.
-		in.ChartValues = string(values)
+		in.IsChart, in.ChartValues = true, string(values)
 	}
 	p.Supplies = infer.From(in)
 	p.Decisions = append(p.Decisions, p.Supplies.Doubts...)

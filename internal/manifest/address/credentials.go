@@ -60,7 +60,8 @@ func credentialsInLine(line string, isProgram, isSecret bool) (found []Setting) 
 		// A shell has ${PASSWORD:-} and ${PASSWORD:?}.
 		isCode = isCode || strings.HasSuffix(line[:at[2]], "${") && between == ":" && (value == "-}" || value[0] == '?' || value[0] == '+')
 		isSentence := strings.Contains(between, ":") && sentence.MatchString(line[at[5]:min(len(line), at[5]+longestPart)])
-		if isCredentialKey(lastPart(key), isSecret) && !isCode && !isSentence {
+		// In a file, a bare key more often names a label or an entry.
+		if isCredentialKey(lastPart(key), isSecret && (!strings.EqualFold(key, "key") || looksDrawn(value))) && !isCode && !isSentence {
 			found = append(found, Setting{Key: key, Value: value})
 		}
 	}

@@ -34,7 +34,7 @@ func Pairs(text string) (pairs []Pair) {
 	}
 	blocks, end := []block{{-1, ""}}, 0
 	for line := range strings.Lines(text) {
-		start, rest := end, strings.TrimLeft(line, " \t")
+		start, rest := end, strings.TrimLeft(line, " \t-")
 		end += len(line)
 		if match := section.FindStringSubmatch(rest); match != nil && len(match[1]) < longestPath {
 			blocks = []block{{-1, match[1] + "."}}

@@ -7,7 +7,7 @@ kinds:
   name: db
   words: postgres postgresql pg psql pgsql postgis pgbouncer npgsql
   schemes: postgres pgsql psql postgis
-  signs: '(?i)postgre|postgis|pgsql|\bpsql\b|pg_isready|pgbouncer|\bpg\b|\b5432\b'
+  signs: '(?i)postgre|postgis|pgsql|\bpsql\b|pg_isready|pgbouncer|\bpg\b|\b[56]432\b'
   libraries: '(?im)^\s*(gem )?["'']?(pg|psycopg[\w-]*|asyncpg)\b|"(pg|postgres|pg-promise|ext-pdo_pgsql)":|lib/pq|jackc/pgx|org\.postgresql|npgsql|postgrex|provider\s*=\s*"postgresql"|adapter:\s*post'
   images: postgres postgresql postgis pgvector timescaledb timescaledb-ha pgautoupgrade
   superuser: postgres
@@ -19,7 +19,7 @@ kinds:
   name: db
   words: mysql mariadb
   schemes: mysql mariadb trilogy
-  signs: '(?i)mysql|mariadb|\b3306\b'
+  signs: '(?i)mysql|mariadb|\b33060?\b'
   libraries: '(?im)^\s*(gem )?["'']?(mysql2|trilogy|mysqlclient|pymysql)\b|"(mysql2?|ext-pdo_mysql)":|go-sql-driver/mysql|mysql-connector|myxql|provider\s*=\s*"mysql"|adapter:\s*mysql'
   images: mysql mariadb percona-server
   superuser: root
@@ -97,7 +97,7 @@ roles:
   driver: [connection, adapter, engine, type, driver, dialect, client, vendor, driver class name]
 
 # Words that are written as one.
-compounds: '(?i)^(pg|db|mysql|redis|smtp)(host|hostaddr|port|user|username|password|pass|database|name|url|sslmode)$'
+compounds: '(?i)^(pg|db|mysql|redis|smtp)(host|hostaddr|port|user|username|password|pass|database|name|url|sslmode|type)$'
 
 # Words that do not tell one database from another: a replica and a pool lead to the same data.
 qualifiers: >-

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	credentialLine = regexp.MustCompile(`(?im)([\w.-]*(?:pass|pwd|secret|token|key|credential|pepper)[\w.-]*)["']?[ \t]*[:=][ \t]*["']?([^\s"';&,]+)`)
+	credentialLine = regexp.MustCompile(`(?im)([\w.-]*(?:pass|pwd|secret|token|key|credential|pepper)[\w.-]*)["']?[ \t]*(?:=>|[:=])[ \t]*["']?([^\s"';&,]+)`)
 	reference      = regexp.MustCompile(`^(\$[({]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\{\{|\{\w*\}?$|<|%[({]|%\w+%|!\w+$|/[a-z0-9._/-]*$|/(etc|var|run|mnt|opt|secrets?|vault)/|ENC\[|op://|sm://|vault:|ref\+|arn:|projects/|file:|env:|os\.environ/)`)
 	issuedLine     = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[:=][ \t]*["']?((?:[sr]k_live_|https://hooks\.slack\.com/services/)[^\s"';&,]+)`)
 	sentence       = regexp.MustCompile(`^ [a-z]+( |\s*$)`)

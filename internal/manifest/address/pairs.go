@@ -7,12 +7,12 @@ import (
 )
 
 var (
-	pairName = regexp.MustCompile(`((?i:user id|ssl mode)|[\w.-]+)["']?[ \t]*[:=][ \t]*`)
+	pairName = regexp.MustCompile(`((?i:user id|ssl mode)|[\w.-]+)["']?[ \t]*(?:=>|[:=])[ \t]*`)
 	nextPair = regexp.MustCompile(`^[;&,]([\s"']|$|[\w. -]{1,60}[:=])`)
 	section  = regexp.MustCompile(`^\[+([\w.-]+)\]+\s*$`)
 )
 
-// Pair is a setting inside a text, which may be YAML, JSON, an INI or .env file, a URL or a connection string.
+// Pair is a setting inside a text, which may be YAML, JSON, PHP, an INI or .env file, a URL or a connection string.
 type Pair struct {
 	// Path has dots between its name and those of the blocks around it. A URL's password is called password.
 	Path string

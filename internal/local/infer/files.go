@@ -45,6 +45,8 @@ func (f fileServer) distance(next inner, k *kind) (distance int, ok bool) {
 		return 0, false
 	case f.block != "" && strings.HasPrefix(next.Path, f.block):
 		return min(distance, reach) - reach, true
+	case f.block != "" && k == nil:
+		return 0, false
 	}
 	return distance, distance < reach && (next.kind != nil || f.block == "" && !strings.Contains(next.Path, "."))
 }
@@ -130,8 +132,9 @@ func (g *guesser) kindInFile(text address.Setting, e address.Endpoint, around []
 		isMail := len(e.Ports) > 0 && k.Type == "smtp" && words("25 465 587").has(e.Ports[0])
 		return isMail || len(e.Ports) > 0 && k.Signs.matches(e.Ports[0]) && (e.HasPort || len(e.Ports) < 3)
 	})
-	database := kindNamed("database")
-	found = cmp.Or(found, onlyKindIn(driver, database))
+	if !slices.Contains(e.Ports, "443") && !slices.ContainsFunc(around, func(next inner) bool { return next.kind != nil && !next.kind.isDatabase() }) {
+		found = cmp.Or(found, onlyKindIn(driver, kindNamed("database")))
+	}
 	for _, next := range append(around, inner{value: text.Value, meaning: meaningOf(text.Key)}) {
 		if l := parseLink(next.value); l != nil {
 			found = cmp.Or(found, l.kind)
@@ -174,7 +177,7 @@ func (g *guesser) changeInside(s *setting, text string, credentials []address.Se
 			return strings.HasPrefix(next.value, strings.TrimRight(found.Value, "}")) && (next.IsCalled(found.Key) || name == "password")
 		})
 		switch {
-		case isCredential && to != nil && address.IsPassword(name):
+		case isCredential && to != nil && address.IsPassword(strings.Join(wordsOf(name), "_")):
 			values[at] = "${services." + to.name + ".password}"
 		case isCredential:
 			values[at] = g.randomFor(next.value, name)

@@ -189,7 +189,9 @@ var (
 func onlyKindRun(vague *kind, finder *regexp.Regexp, text string) *kind {
 	found := finder.FindAllStringSubmatch(text, -1)
 	return onlyKind(vague, func(k *kind) bool {
-		return slices.ContainsFunc(found, func(match []string) bool { return k.Type != otherType && k.Signs.matches(match[1]) || k.Images.has(match[1]) })
+		return slices.ContainsFunc(found, func(match []string) bool {
+			return k.Type != otherType && k.Signs.matches(match[1]) || k.Images.has(match[1])
+		})
 	})
 }
 

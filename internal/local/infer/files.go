@@ -19,6 +19,8 @@ type inner struct {
 	value string
 }
 
+func (next inner) name() string { return next.Path[strings.LastIndexByte(next.Path, '.')+1:] }
+
 func innersOf(text string) (inners []inner) {
 	for _, pair := range address.Pairs(text) {
 		inners = append(inners, inner{pair, meaningOf(pair.Path), text[pair.Start:pair.End]})
@@ -29,9 +31,9 @@ func innersOf(text string) (inners []inner) {
 // fileServer is a place in a text at which a server is named.
 type fileServer struct {
 	*server
-	holder manifest.ID
-	key    string
-	offset int
+	holder    manifest.ID
+	key, host string
+	offset    int
 	// block is the path of the settings beside it, with a dot at its end, or "".
 	block string
 }
@@ -64,6 +66,13 @@ func (f fileServer) nearest(inners []inner, wanted role, k *kind) (value string)
 
 // findInFiles finds the servers that only a file or an argument names.
 func (g *guesser) findInFiles() {
+	// A later text may tell what a host is.
+	defer func() {
+		for i := range g.inFiles {
+			g.inFiles[i].server = cmp.Or(g.inFiles[i].server, g.serverAt(g.inFiles[i].host))
+		}
+		g.inFiles = slices.DeleteFunc(g.inFiles, func(place fileServer) bool { return place.server == nil })
+	}()
 	for _, object := range g.Objects {
 		if manifest.IsNeverApplied(object) || manifest.KindFor(object).Role == manifest.Autoscaler {
 			continue
@@ -84,20 +93,24 @@ func (g *guesser) findInFiles() {
 	}
 }
 
+// serverAt returns the one that takes a host's place, or nil.
+func (g *guesser) serverAt(host string) *server {
+	if at := slices.IndexFunc(g.servers, func(s *server) bool { return slices.Contains(s.replaces, host) }); at >= 0 {
+		return g.servers[at]
+	}
+	return nil
+}
+
 func (g *guesser) addFromFile(object manifest.Object, text address.Setting, e address.Endpoint, inners []inner) {
-	place := fileServer{holder: manifest.Identify(object), key: text.Key, offset: e.Start}
+	place := fileServer{holder: manifest.Identify(object), key: text.Key, host: e.Host, offset: e.Start, server: g.serverAt(e.Host)}
 	// The first is the line's own, such as a whole connection string.
 	around := slices.DeleteFunc(slices.Clone(inners), func(next inner) bool { return e.Start < next.Start || e.Start >= next.End })
 	if len(around) > 0 {
-		place.block = around[0].Path[:strings.LastIndexByte(around[0].Path, '.')+1]
+		place.block = strings.TrimSuffix(around[0].Path, around[0].name())
 	}
-	if at := slices.IndexFunc(g.servers, func(s *server) bool { return slices.Contains(s.replaces, e.Host) }); at >= 0 {
-		place.server = g.servers[at]
+	k := kindInFile(text, e, around, place.nearest(inners, driverRole, nil))
+	if place.server != nil || k == nil || k.Type == otherType {
 		g.inFiles = append(g.inFiles, place)
-		return
-	}
-	k := g.kindInFile(text, e, around, place.nearest(inners, driverRole, nil))
-	if k == nil || k.Type == otherType {
 		return
 	}
 	known := login{host: e.Host, database: strings.TrimPrefix(e.Database, "/")}
@@ -124,7 +137,7 @@ func (g *guesser) addFromFile(object manifest.Object, text address.Setting, e ad
 }
 
 // kindInFile goes by the nearest sign. Around are the settings whose value has the address.
-func (g *guesser) kindInFile(text address.Setting, e address.Endpoint, around []inner, driver string) *kind {
+func kindInFile(text address.Setting, e address.Endpoint, around []inner, driver string) *kind {
 	if e.Scheme != "" {
 		return kindOfScheme(e.Scheme)
 	}
@@ -132,7 +145,10 @@ func (g *guesser) kindInFile(text address.Setting, e address.Endpoint, around []
 		isMail := len(e.Ports) > 0 && k.Type == "smtp" && words("25 465 587").has(e.Ports[0])
 		return isMail || len(e.Ports) > 0 && k.Signs.matches(e.Ports[0]) && (e.HasPort || len(e.Ports) < 3)
 	})
-	if !slices.Contains(e.Ports, "443") && !slices.ContainsFunc(around, func(next inner) bool { return next.kind != nil && !next.kind.isDatabase() }) {
+	// Beside DB_CONNECTION=mysql, SEARCH_HOST is still no database.
+	if slices.ContainsFunc(around, func(next inner) bool {
+		return next.kind != nil && next.kind.isDatabase() || next.kind == nil && len(wordsOf(next.name())) == 1
+	}) {
 		found = cmp.Or(found, onlyKindIn(driver, kindNamed("database")))
 	}
 	for _, next := range append(around, inner{value: text.Value, meaning: meaningOf(text.Key)}) {
@@ -172,7 +188,7 @@ func serverOf(next inner, servers []fileServer) (found *server) {
 func (g *guesser) changeInside(s *setting, text string, credentials []address.Setting) {
 	inners, servers, values := innersOf(text), g.serversIn(s), map[int]string{}
 	for at, next := range inners {
-		name, to := next.Path[strings.LastIndexByte(next.Path, '.')+1:], serverOf(next, servers)
+		name, to := next.name(), serverOf(next, servers)
 		isCredential := slices.ContainsFunc(credentials, func(found address.Setting) bool {
 			return strings.HasPrefix(next.value, strings.TrimRight(found.Value, "}")) && (next.IsCalled(found.Key) || name == "password")
 		})

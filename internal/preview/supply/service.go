@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,11 +24,11 @@ const AnyUser = "none"
 
 // These stand unescaped in URLs, SQL, JavaScript and shell scripts.
 var (
-	isUserName     = shaped(`^\w[\w.-]*$`, 32)
-	isDatabaseName = shaped(`^\w[\w-]*$`, 63)
-	isBucketName   = shaped(`^[a-z0-9][a-z0-9.-]+[a-z0-9]$`, 63)
-	isImageTag     = shaped(`^\w[\w.-]*$`, 128)
-	isImageName    = shaped(`^[a-zA-Z0-9][\w.:/@-]*$`, 400)
+	userName     = regexp.MustCompile(`^\w[\w.-]*$`)
+	databaseName = regexp.MustCompile(`^\w[\w-]*$`)
+	bucketName   = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]+[a-z0-9]$`)
+	imageTag     = regexp.MustCompile(`^\w[\w.-]*$`)
+	imageName    = regexp.MustCompile(`^[a-zA-Z0-9][\w.:/@-]*$`)
 )
 
 // Service is an entry of the parameter services, with its defaults filled in.
@@ -49,15 +50,15 @@ type Service struct {
 func (s Service) Kind() *Type { return TypeNamed(s.Type) }
 
 // IsUser reports whether a service of this type can have a user of that name.
-func (t *Type) IsUser(name string) bool { return isUserName(name) && !t.isReserved(name) }
+func (t *Type) IsUser(name string) bool { return fits(userName, 32)(name) && !t.isReserved(name) }
 
 // IsDatabase is IsUser for a database.
 func (t *Type) IsDatabase(name string) bool {
-	return name == t.Database || isDatabaseName(name) && !t.isReserved(name)
+	return name == t.Database || fits(databaseName, 63)(name) && !t.isReserved(name)
 }
 
 // IsBucket is IsUser for a bucket.
-func IsBucket(name string) bool { return isBucketName(name) }
+func IsBucket(name string) bool { return fits(bucketName, 63)(name) }
 
 func (t *Type) isReserved(name string) bool {
 	return t.Reserved != "" && manifest.MatchesWhole(t.Reserved, name)
@@ -144,9 +145,9 @@ func (s *Service) readField(e entry, field yamltext.Pair) {
 	}
 	switch name {
 	case "version":
-		s.Version = checked(e.text(field), isImageTag, "a tag of its image, such as "+kind.Version)
+		s.Version = checked(e.text(field), fits(imageTag, 128), "a tag of its image, such as "+kind.Version)
 	case "image":
-		s.Image = checked(e.text(field), isImageName, "an image's name")
+		s.Image = checked(e.text(field), fits(imageName, 400), "an image's name")
 	case "port":
 		isFree := func(text string) bool { return isNumberUpTo(1<<16-1)(text) && text != strconv.Itoa(kind.PagePort) }
 		s.Port, _ = strconv.Atoi(checked(e.text(field), isFree, "a port's number that the server does not use for a page"))

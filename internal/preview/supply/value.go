@@ -14,9 +14,9 @@ import (
 
 var (
 	// It takes ${service.x} too, in order to refuse it.
-	reference    = regexp.MustCompile(`\$?\$\{(services?|random)\.([^{}]*)\}`)
-	isRandomName = shaped(`^[\w.-]+$`, 100)
-	isKeyName    = shaped(`^[\w.-]+$`, 253)
+	reference  = regexp.MustCompile(`\$?\$\{(services?|random)\.([^{}]*)\}`)
+	randomName = regexp.MustCompile(`^[\w.-]+$`)
+	keyName    = regexp.MustCompile(`^[\w.-]+$`)
 )
 
 // Template is a text with its placeholders filled, and its references to services and random values still open.
@@ -80,7 +80,7 @@ func (e entry) template(source string, services []Service) (t Template) {
 		switch service := named(services, name); {
 		case strings.HasPrefix(written, "$$"):
 			t = append(t, Part{Text: written[1:]})
-		case root == "random" && isRandomName(rest):
+		case root == "random" && fits(randomName, 100)(rest):
 			t = append(t, Part{Random: rest})
 		case root != "services":
 			e.fail(source, "%s is none of ${services.NAME.FIELD} and ${random.NAME}, which take no filter", shown(written))
@@ -120,7 +120,7 @@ func (a Assignment) IsForData() bool { return a.Kind == "Secret" || a.Kind == "C
 
 // IsKey is true for what a Secret's key, and a variable, may be called.
 func IsKey(name string) bool {
-	return isKeyName(name) && name != "." && !strings.HasPrefix(name, "..")
+	return fits(keyName, 253)(name) && name != "." && !strings.HasPrefix(name, "..")
 }
 
 // isName lets a workload's name end in *.
@@ -185,8 +185,7 @@ func (a Assignment) KeyFor() string {
 	return fmt.Sprintf("%s.%s", manifest.Shorten(a.Key, 200), manifest.Hash(a.Kind+"/"+a.Name+"/"+a.Key+a.Inner))
 }
 
-// shaped keeps the length out of the pattern, since each process would take a millisecond to compile that.
-func shaped(pattern string, longest int) func(string) bool {
-	form := regexp.MustCompile(pattern)
+// fits keeps the length out of the pattern, since each process would take a millisecond to compile that.
+func fits(form *regexp.Regexp, longest int) func(string) bool {
 	return func(text string) bool { return len(text) <= longest && form.MatchString(text) }
 }

@@ -18,7 +18,7 @@ func (g *guesser) randomFor(value, name string) string {
 		value = "\x00" + name
 	}
 	if g.randoms[value] == "" {
-		stem := cmp.Or(placeholder.Slug(name, 60), "value")
+		stem := placeholder.Slug(name, 60)
 		name = stem
 		for count := 2; slices.Contains(slices.Collect(maps.Values(g.randoms)), "${random."+name+"}"); count++ {
 			name = fmt.Sprint(stem, "-", count)
@@ -106,7 +106,7 @@ func (g *guesser) shapeStored() {
 				value, why, _ := g.shaped(s, g.randomFor("", g.baseName(s.from.name)+"-"+s.from.key))
 				g.assign(s, value, s.name+" is in a store, and "+why+".")
 			case len(name) > 0 && words("url uri issuer").has(name[len(name)-1]) && !NamesServer(s.name):
-				g.assign(s, "https://"+cmp.Or(placeholder.Slug(s.name, 60), "unknown")+address.CutSuffix, "These addresses are in a store. They lead nowhere until you give one for previews.")
+				g.assign(s, "https://"+placeholder.Slug(s.name, 60)+address.CutSuffix, "These addresses are in a store. They lead nowhere until you give one for previews.")
 			}
 		}
 	}

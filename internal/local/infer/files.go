@@ -43,6 +43,8 @@ func (f fileServer) distance(next inner, k *kind) (distance int, ok bool) {
 	const reach = 400
 	distance = max(next.Start-f.offset, f.offset-next.Start)
 	switch {
+	case next.End < f.offset && f.offset-next.End <= len("@tcp(") && next.name() == "password":
+		return -reach - 1, true
 	case next.kind != nil && k != nil && !next.kind.mayBe(k):
 		return 0, false
 	case f.block != "" && strings.HasPrefix(next.Path, f.block):
@@ -123,8 +125,12 @@ func (g *guesser) addFromFile(object manifest.Object, text address.Setting, e ad
 		}
 	}
 	known.complete(login{user: place.nearest(inners, userRole, k), database: place.nearest(inners, databaseRole, k)})
+	isHidden := g.HidesSecrets && object["kind"] == "Secret"
+	if isHidden {
+		known.user, known.database = "", ""
+	}
 	at := slices.IndexFunc(g.servers, func(s *server) bool {
-		return s.kind == k && (!k.isDatabase() || s.production.database == known.database)
+		return s.kind == k && (!k.isDatabase() || !isHidden && s.production.database == known.database)
 	})
 	if at < 0 {
 		at = len(g.servers)
@@ -187,14 +193,25 @@ func serverOf(next inner, servers []fileServer) (found *server) {
 // changeInside replaces the credentials that a text has, and fits what it says of a server to the preview's own.
 func (g *guesser) changeInside(s *setting, text string, credentials []address.Setting) {
 	inners, servers, values := innersOf(text), g.serversIn(s), map[int]string{}
+	// A service has not taken a hidden user or database, so the text takes the service's.
+	isHidden, rewritten := g.HidesSecrets && s.from.kind == "Secret", 0
 	for at, next := range inners {
 		name, to := next.name(), serverOf(next, servers)
 		isCredential := slices.ContainsFunc(credentials, func(found address.Setting) bool {
 			return strings.HasPrefix(next.value, strings.TrimRight(found.Value, "}")) && (next.IsCalled(found.Key) || name == "password")
 		})
+		relinked := ""
+		if isHidden {
+			relinked = linkTo(servers, next.value)
+		}
 		switch {
+		case next.Start < rewritten:
+		case relinked != "":
+			values[at], rewritten = relinked, next.End
+		case isHidden && to != nil && (next.role == userRole || next.role == databaseRole) && to.kind.isDatabase():
+			values[at] = to.field(string(next.role))
 		case isCredential && to != nil && address.IsPassword(strings.Join(wordsOf(name), "_")):
-			values[at] = "${services." + to.name + ".password}"
+			values[at] = to.field("password")
 		case isCredential:
 			values[at] = g.randomFor(next.value, name)
 		case to != nil && next.role == tlsRole:
@@ -210,6 +227,19 @@ func (g *guesser) changeInside(s *setting, text string, credentials []address.Se
 			g.order = append(g.order, place)
 		}
 	}
+}
+
+// linkTo returns a link of the same form that leads to a service, without the given one's login. It returns "" for a text
+// that is no link to one of the servers.
+func linkTo(servers []fileServer, text string) string {
+	text = strings.ReplaceAll(text, address.CutSuffix, "")
+	s := &setting{value: text, link: parseLink(text)}
+	at := slices.IndexFunc(servers, func(named fileServer) bool { return s.link != nil && s.link.host == named.host })
+	if at < 0 {
+		return ""
+	}
+	s.keepOnlyAddress()
+	return s.link.write(servers[at].fields(), servers[at].kind)
 }
 
 // shortestName returns the end of a setting's path that names none which is to get another value.

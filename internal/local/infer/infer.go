@@ -175,8 +175,8 @@ func (g *guesser) isFree(name string) bool {
 func (g *guesser) freeName(usual, topic string) string {
 	const longestTopic = 30
 	name := usual
-	if topic = placeholder.Slug(topic, longestTopic); !g.isFree(name) && topic != "" && topic != usual {
-		name = usual + "-" + topic
+	if !g.isFree(name) && topic != "" && topic != usual {
+		name = usual + "-" + placeholder.Slug(topic, longestTopic)
 	}
 	for count := 2; !g.isFree(name); count++ {
 		name = fmt.Sprint(usual, "-", count)

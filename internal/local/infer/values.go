@@ -117,20 +117,27 @@ func withoutTLS(s *setting, k *kind) (value string, has bool) {
 	return "false", true
 }
 
+func (s *server) field(name string) string { return "${services." + s.name + "." + name + "}" }
+
+// fields returns the references that lead to its service.
+func (s *server) fields() login {
+	to := login{s.field("host"), s.field("port"), s.field("user"), s.field("password"), s.field("database"), s.field("url")}
+	if s.kind.Type == "s3" {
+		to.user, to.password, to.url = s.field("accessKey"), s.field("secretKey"), s.field("endpoint")
+	}
+	return to
+}
+
 // wire points a service's settings at it, and returns its entry of services.
 func (g *guesser) wire(s *server) Entry {
-	field := func(name string) string { return "${services." + s.name + "." + name + "}" }
-	to := login{field("host"), field("port"), field("user"), field("password"), field("database"), field("url")}
-	if s.kind.Type == "s3" {
-		to.user, to.password, to.url = field("accessKey"), field("secretKey"), field("endpoint")
-	}
+	to := s.fields()
 	fields, actual := g.describeService(s)
 	why := "These lead to " + s.name + "."
 	for _, gr := range s.groups {
 		for _, next := range gr.settings {
 			value, has := valueFor(next, gr, to, s.kind)
 			if next.role == bucketRole {
-				value, has = field("bucket"), !slices.Contains(s.buckets, next.value)
+				value, has = s.field("bucket"), !slices.Contains(s.buckets, next.value)
 			}
 			// What is the same stays as it is. Redis asks for no password only where its host is handed out.
 			isSame := next.isKnown() && map[string]string{to.port: actual.port, to.user: actual.user, to.database: actual.database}[value] == next.value && next.value != ""

@@ -8,6 +8,7 @@ import (
 var (
 	portValue   = regexp.MustCompile(`^["']?(?:\s*(?:=>|[:=>])\s*| +)["']?(?:\$\{\w+:-?)?(\d+)`)
 	sectionHead = regexp.MustCompile(`^\s*\[+([\w." -]+)\]+\s*$`)
+	driverLine  = regexp.MustCompile(`(?i)(?:^|[\s{,"'])(?:adapter|driver|dialect|engine|client|(?:db_?)?type)["']?\s*(?:=>|[:=])\s*["']?([\w.]+)`)
 	blockHead   = regexp.MustCompile(`([A-Za-z_][\w.-]*)["']?\s*(?:[:=>]+\s*[\[{(]?|[{(])\s*(?:&\w+\s*)?$`)
 )
 
@@ -85,6 +86,24 @@ func (b block) port(hostKey string) string {
 		}
 	}
 	return ""
+}
+
+// drivers returns what the block's own lines, and not those of blocks inside it, give as a driver or an adapter.
+func (b block) drivers() (names string) {
+	indent := indentOf(lastLine(b.before))
+	for i, text := range [...]string{b.before, b.after} {
+		// The text after the host starts in its line.
+		isOwnLine := i == 1
+		for line := range strings.Lines(text) {
+			if isOwnLine || indentOf(line) == indent {
+				if match := driverLine.FindStringSubmatch(line); match != nil {
+					names += " " + match[1]
+				}
+			}
+			isOwnLine = false
+		}
+	}
+	return names
 }
 
 // portKeyOf returns DB_PORT for DB_HOST, and "" for a key that names no host.

@@ -12,7 +12,7 @@ var (
 	reference      = regexp.MustCompile(`^(\$[({]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\{\{|\{\w*\}?$|<|%[({]|%\w+%|!\w+$|/[a-z0-9._/-]*$|/(etc|var|run|mnt|opt|secrets?|vault)/|ENC\[|op://|sm://|vault:|ref\+|arn:|projects/|file:|env:|os\.environ/)`)
 	issuedLine     = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[:=][ \t]*["']?((?:[sr]k_live_|https://hooks\.slack\.com/services/)[^\s"';&,]+)`)
 	sentence       = regexp.MustCompile(`^ [a-z]+( |\s*$)`)
-	urlPassword    = regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+|[^\s"'\d][^\s"'?]*)@|^[\w.-]+:([^\s"']+)@tcp\(|https?://([^\s/:@"']{16,})@|jdbc:oracle:\w+:\w+/([^\s"'@]+)@`)
+	urlPassword    = regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+|[^\s"'\d][^\s"'?]*)@|(?:^|[\s"'=])[\w.-]+:([^\s"']+)@tcp\(|(?:https?|rediss?)://([^\s/:@"']{16,})@|jdbc:oracle:\w+:\w+/([^\s"'@]+)@`)
 )
 
 // Credentials returns the passwords, tokens and keys in a setting, which may be a whole file or a URL.

@@ -352,6 +352,9 @@ func surroundings(m Mention, setting Setting, key string, words []string) (aroun
 		default:
 			context += " " + within.name
 		}
+		if !m.InURL && hostKey.MatchString(ending(key)) {
+			context = within.drivers() + " " + context
+		}
 	}
 	if slices.ContainsFunc(Words(lastPart(key)), func(word string) bool { return !isAny(word, general) }) {
 		context = ""

@@ -9,12 +9,14 @@ import (
 var (
 	pairName = regexp.MustCompile(`((?i:user id|ssl mode)|[\w.-]+)["']?[ \t]*(?:=>|[:=])[ \t]*`)
 	nextPair = regexp.MustCompile(`^[;&,]([\s"']|$|[\w. -]{1,60}[:=])`)
+	withUser = regexp.MustCompile(`[^\s"'=]+(?:://[^\s"']*@|@tcp\()[^\s"']*`)
 	section  = regexp.MustCompile(`^\[+([\w.-]+)\]+\s*$`)
 )
 
 // Pair is a setting inside a text, which may be YAML, JSON, PHP, an INI or .env file, a URL or a connection string.
 type Pair struct {
-	// Path has dots between its name and those of the blocks around it. A URL's password is called password.
+	// Path has dots between its name and those of the blocks around it. A URL's password is called password, and a URL
+	// with a user that is no setting's value is called url.
 	Path string
 	// Start and End bound its value, inside any quotes.
 	Start, End int
@@ -57,23 +59,33 @@ func Pairs(text string) (pairs []Pair) {
 			}
 		}
 		if strings.Contains(line, "@") {
-			pairs = append(pairs, urlPasswords(line, start, above)...)
+			pairs = append(pairs[:first], withLinks(pairs[first:], line, start, above)...)
 			slices.SortStableFunc(pairs[first:], func(a, b Pair) int { return a.Start - b.Start })
 		}
 	}
 	return pairs
 }
 
-func urlPasswords(line string, start int, above string) (pairs []Pair) {
+// withLinks adds the URLs and their passwords to the pairs of a line.
+func withLinks(named []Pair, line string, start int, above string) (pairs []Pair) {
+	isValue, isPassword := map[int]bool{}, map[int]bool{}
+	for _, next := range named {
+		isValue[next.Start] = true
+	}
+	for _, at := range withUser.FindAllStringIndex(line, -1) {
+		if !isValue[start+at[0]] {
+			pairs = append(pairs, Pair{above + "url", start + at[0], start + at[1]})
+		}
+	}
 	for _, at := range urlPassword.FindAllStringSubmatchIndex(line, -1) {
 		for group := 2; group < len(at); group += 2 {
 			if at[group] >= 0 {
-				// The first name of a bare URL is its scheme.
-				pairs = append(pairs, Pair{above + "password", start + at[group], start + at[group+1]})
+				pairs, isPassword[start+at[group]] = append(pairs, Pair{above + "password", start + at[group], start + at[group+1]}), true
 			}
 		}
 	}
-	return pairs
+	// The name before a password is a user, and no setting.
+	return append(pairs, slices.DeleteFunc(named, func(next Pair) bool { return isPassword[next.Start] })...)
 }
 
 // valueAt lets a password have a separator in it, unless another pair follows that.

@@ -77,7 +77,8 @@ const (
 type table struct {
 	Kinds                                                []*kind
 	Roles                                                map[role][]string
-	Compounds, MailRelays, NotSteps                      pattern
+	Compounds, DatabaseURLs, MailRelays                  pattern
+	Preparations, NotSteps                               pattern
 	Qualifiers, LostOptions, LibraryFiles, SettingFiles  words
 	OwnWords, OutsideWords, DjangoSettings, ComposeFiles words
 	Forms                                                map[string]pattern
@@ -167,6 +168,9 @@ func meaningOf(name string) meaning {
 	c, all := conventions(), wordsOf(name)
 	if c.Forms["dotnet"].matches(name) {
 		all = append([]string{"connectionstrings"}, append(all[min(2, len(all)):], "url")...)
+	}
+	if c.DatabaseURLs.matches(name) {
+		return meaning{kind: kindNamed("database"), role: urlRole}
 	}
 	m := meaning{kind: kindNamed(otherType)}
 	if !m.kind.Words.hasAny(all) {

@@ -88,13 +88,17 @@ roles:
   port: [port]
   user: [user, username, user name, login, host user, access key, access key id, key id]
   password: [password, pass, passwd, pwd, pw, host password, auth token, secret key, secret access key, access key secret]
-  database: [db, database, dbname, db name, database name, vhost, virtual host]
+  database: [db, database, dbname, db name, database name, postgres name, postgresql name, pg name, mysql name, mariadb name, mongo name, mongodb name,
+    vhost, virtual host]
   bucket: [bucket, bucket name]
   region: [region, region name]
   tls: [ssl, tls, sslmode, ssl mode, use ssl, use tls, ssl enabled, tls enabled, enable ssl, enable tls, ssl enable, secure, encryption, require ssl, require tls,
     ssl require, ssl required, starttls, enable starttls, starttls auto, enable starttls auto, starttls enable, starttls required, scheme, protocol]
   pathStyle: [path style, force path style, use path style, path style endpoint, use path style endpoint, path style access, addressing style]
-  driver: [connection, adapter, engine, type, driver, dialect, client, vendor, driver class name]
+  driver: [connection, adapter, engine, type, driver, dialect, client, vendor, provider, driver class name]
+
+# Whole names that mean a database's URL.
+databaseURLs: '(?i)^(dsn|data_?source_?name|connection_?string)$'
 
 # Words that are written as one.
 compounds: '(?i)^(pg|db|mysql|redis|smtp)(host|hostaddr|port|user|username|password|pass|database|name|url|sslmode|type)$'
@@ -133,6 +137,8 @@ jobs:
 - {does: makes the database, signs: '(?i)create[-_: ]?(db|database)|db[-_: ]?(create|init)|init[-_ ]?(db|database)'}
 - {does: migrates, signs: '(?i)migrat|db[-_: ]?(prepare|setup|upgrade|push|sync)|schema[-_: ]?(load|update|apply)|(update|upgrade)[-_ ]?(db|database|schema)|flyway|liquibase|alembic|\bgoose\b|dbmate|sqitch'}
 - {does: seeds, once: true, signs: '(?i)\bseeds?\b|fixtures|loaddata'}
+# A hook with such a name prepares the database, if it has its settings.
+preparations: '(?i)(^|-)(init|setup|install|bootstrap|prepare)$'
 notSteps: '(?i)cdn|purge|notif|slack|sentry|backup|dump|restore|rollback|wait|smoke|cleanup'
 
 # Where it says which variables its code reads.

@@ -78,6 +78,7 @@ func (g *guesser) addUnseen(c *container) {
 	add := func(name, sample, topic string) {
 		s := &setting{name: name, isStored: true, hints: sample, from: origin{"Secret", c.opaque[len(c.opaque)-1], name}, in: c}
 		g.interpret(s)
+		s.fitRoleToValue()
 		isWanted := s.kind != nil && s.role != noRole && s.role != driverRole && (s.topic == "" || s.topic == topic) && (s.kind.isDatabase() || s.kind.Type == "redis")
 		isSeen := func(gr *group) bool { return gr.kind.mayBe(s.kind) && len(gr.locators()) > 0 }
 		if isWanted && c.setting(name) == nil && !slices.ContainsFunc(seen, isSeen) {

@@ -131,6 +131,10 @@ func (g *guesser) readContainers() {
 			for _, s := range c.settings {
 				s.value = strings.ReplaceAll(s.value, address.CutSuffix, "")
 				g.interpret(s)
+			}
+			c.shareKinds()
+			for _, s := range c.settings {
+				s.fitRoleToValue()
 				if g.HidesSecrets && s.from.kind == "Secret" {
 					s.keepOnlyAddress()
 				}
@@ -221,6 +225,32 @@ func (g *guesser) interpret(s *setting) {
 		s.role = noRole
 	}
 	s.link = parseLink(s.value)
+}
+
+// shareKinds is for names such as STORE_ENDPOINT and STORE_PASSWORD, of which only a scheme or a port tells what they are for.
+func (c *container) shareKinds() {
+	told, hasAddress := map[string]*kind{}, map[string]bool{}
+	nameless := slices.DeleteFunc(slices.Clone(c.settings), func(s *setting) bool { return s.kind != nil || s.role == noRole || s.topic == "" })
+	for _, s := range nameless {
+		_, port := splitHost(s.value)
+		if s.role == portRole {
+			port = s.value
+		}
+		if s.link != nil {
+			told[s.topic] = cmp.Or(s.link.kind, told[s.topic])
+		} else if s.role == portRole || s.role == hostRole || s.role == urlRole {
+			told[s.topic] = cmp.Or(told[s.topic], kindThat(func(k *kind) bool { return k.Signs.matches(port) }))
+		}
+		hasAddress[s.topic] = hasAddress[s.topic] || s.role == hostRole || s.role == urlRole
+	}
+	for _, s := range nameless {
+		if hasAddress[s.topic] {
+			s.kind = told[s.topic]
+		}
+	}
+}
+
+func (s *setting) fitRoleToValue() {
 	isWeb := strings.HasPrefix(s.value, "http")
 	switch {
 	case s.link != nil && (s.link.kind != nil || s.kind != nil):

@@ -40,10 +40,12 @@ func (g *guesser) steps() (entries []Entry) {
 			if !hasDatabase {
 				next.Comment += " Once previews have a database:"
 			}
-		case len(hook) > 0 && hasDatabase && !conventions().NotSteps.matches(name) && slices.ContainsFunc(g.containersOf(object), (*container).callsDatabase):
-			next.Comment, next.IsQuestion = "This hook has the database's settings, and nothing says what it does. If previews need it:", true
-		default:
+		case len(hook) == 0 || !hasDatabase || conventions().NotSteps.matches(name) || !slices.ContainsFunc(g.containersOf(object), (*container).callsDatabase):
 			continue
+		case conventions().Preparations.matches(name):
+			next.Comment = "It has the database's settings, and its name says that it prepares something."
+		default:
+			next.Comment, next.IsQuestion = "This hook has the database's settings, and nothing says what it does. If previews need it:", true
 		}
 		steps = append(steps, next)
 	}

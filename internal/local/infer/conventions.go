@@ -93,8 +93,8 @@ type table struct {
 	}
 	Frameworks []*framework
 	Shapes     []struct {
-		Names      pattern
-		Value, Why string
+		Names, Values pattern
+		Value, Why    string
 	}
 
 	roleOf map[string]role

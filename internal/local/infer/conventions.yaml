@@ -106,7 +106,7 @@ compounds: '(?i)^(pg|db|mysql|redis|smtp)(host|hostaddr|port|user|username|passw
 # Words that do not tell one database from another: a replica and a pool lead to the same data.
 qualifiers: >-
   read readonly reader replica follower standby slave ro rw write writer primary master main default direct pool pooled unpooled non pooling migration migrations
-  admin root app spring quarkus django rails prod production live external connection data auth
+  admin root app spring quarkus django rails prod production live external connection data auth url
 
 # A mail's host is more often that of its links. Only these are a relay's, where the name has no smtp.
 mailRelays: '(?i)(^|_)(e?mail(er)?_(dsn|server|relay(_host)?)|e?mail_(host|url))$'
@@ -170,6 +170,9 @@ shapes:
 - {names: '(?i)(pool(_size)?|concurrency|threads|workers|connections|retries)$', value: "2", why: it seems to be a number}
 - {names: '(?i)(timeout|ttl|expires_in|expiry|expiration|max_age|interval|seconds)$', value: "3600", why: it seems to be a time}
 - {names: '(?i)(^|_)(debug|enabled)$|^enable_', value: "false", why: it seems to be a switch}
+# These go by production's value.
+- {values: '^[0-9a-fA-F]{64}$', value: RANDOMRANDOM}
+- {values: '^[\w+/-]{43}=$', value: RANDOMAAAAAAAAAAA=}
 
 # A credential with one of the first words is the application's own. With one of the second, it is for an outside party.
 ownWords: session cookie jwt signing encryption salt pepper csrf hmac base django nextauth master admin internal fernet otp vapid

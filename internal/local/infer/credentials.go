@@ -80,7 +80,7 @@ func (*guesser) written(s *setting) (text string) {
 // shaped returns a value for a setting that 32 hex digits would break.
 func (g *guesser) shaped(s *setting, random string) (value, why string, has bool) {
 	for _, shape := range conventions().Shapes {
-		if shape.Names.matches(s.name) && (g.OwnHost != "" || !strings.Contains(shape.Value, "HOST")) {
+		if (shape.Names.matches(s.name) || shape.Values.matches(s.value)) && (g.OwnHost != "" || !strings.Contains(shape.Value, "HOST")) {
 			value = strings.Replace(shape.Value, "RANDOM", random, 1)
 			if value == "PORT" {
 				value = s.in.port()

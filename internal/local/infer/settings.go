@@ -19,7 +19,10 @@ import (
 // hole stands in a value for what is filled in only in the cluster.
 const hole = "__hole__"
 
-var filledLater = regexp.MustCompile(`\{\{[^}]*\}\}|\$\([\w.-]+\)`)
+var (
+	filledLater = regexp.MustCompile(`\{\{[^}]*\}\}|\$\([\w.-]+\)`)
+	bucketURL   = regexp.MustCompile(`\bs3a?://([^\s/?"']+)`)
+)
 
 // origin is a key of a Secret or a ConfigMap.
 type origin struct{ kind, name, key string }
@@ -139,6 +142,7 @@ func (g *guesser) readContainers() {
 					s.keepOnlyAddress()
 				}
 			}
+			c.addBuckets()
 			g.addUnseen(c)
 			g.containers = append(g.containers, c)
 		}
@@ -260,13 +264,34 @@ func (s *setting) fitRoleToValue() {
 		if s.role == urlRole {
 			s.role = hostRole
 		}
-	case s.role == databaseRole && onlyKindIn(s.value, kindNamed("database")) != nil && len(wordsOf(s.name)) == 1:
-		// DB=postgres names the driver.
+	case s.role == databaseRole && s.kind.isVague() && namesDriver(s):
 		s.role = driverRole
 	case s.role == urlRole && !isWeb && hostAndPort.MatchString(s.value) && strings.ContainsAny(s.value, ".:"):
 		s.role = hostRole
 	case s.role == urlRole, s.role == hostRole && (isWeb || !hostAndPort.MatchString(strings.TrimPrefix(s.value, "tls://")) && !strings.HasPrefix(s.value, "/cloudsql/")):
 		s.role = noRole
+	}
+}
+
+// namesDriver is true for DB=postgres and KC_DB=mysql.
+func namesDriver(s *setting) bool {
+	name, k := wordsOf(s.name), onlyKindIn(s.value, kindNamed("database"))
+	return k != nil && (len(name) == 1 || name[len(name)-1] == "db" && k.Words.has(s.value))
+}
+
+// addBuckets adds a setting for each bucket that only a URL names, in a value or an argument.
+func (c *container) addBuckets() {
+	if !c.runs() || len(manifest.HookOf(c.workload)) > 0 {
+		return
+	}
+	texts := manifest.Texts(c.fields, "command.* args.*")
+	for _, s := range c.settings {
+		texts = append(texts, s.value)
+	}
+	for _, match := range bucketURL.FindAllStringSubmatch(strings.Join(texts, " "), -1) {
+		if supply.IsBucket(match[1]) {
+			c.add(&setting{name: "s3://" + match[1], value: match[1], meaning: meaning{kind: kindNamed("s3"), role: bucketRole}})
+		}
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 var (
 	credentialLine = regexp.MustCompile(`(?im)([\w.-]*(?:pass|pwd|secret|token|key|credential|pepper)[\w.-]*)["']?[ \t]*(?:=>|[:=])[ \t]*["']?([^\s"';&,]+)`)
-	reference      = regexp.MustCompile(`^(\$[({]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\{\{|\{\w*\}?$|<|%[({]|%\w+%|!\w+$|/[a-z0-9._/-]*$|/(etc|var|run|mnt|opt|secrets?|vault)/|ENC\[|op://|sm://|vault:|ref\+|arn:|projects/|file:|env:|os\.environ/)`)
+	reference      = regexp.MustCompile(`^(\$[({]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|\{\{|\{\w*\}?$|<|%[({]|%\w+%|%[a-z]$|\$\d$|!\w+$|/[a-z0-9._/-]*$|/(etc|var|run|mnt|opt|secrets?|vault)/|ENC\[|op://|sm://|vault:|ref\+|arn:|projects/|file:|env:|os\.environ/)`)
 	issuedLine     = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[:=][ \t]*["']?((?:[sr]k_live_|https://hooks\.slack\.com/services/)[^\s"';&,]+)`)
 	sentence       = regexp.MustCompile(`^ [a-z]+( |\s*$)`)
 	urlPassword    = regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+|[^\s"'\d][^\s"'?]*)@|(?:^|[\s"'=])[\w.-]+:([^\s"']+)@tcp\(|(?:https?|rediss?)://([^\s/:@"']{16,})@|jdbc:oracle:\w+:\w+/([^\s"'@]+)@`)

@@ -178,10 +178,10 @@ func TestOperatorsResourceAddsWhatTheComponentAdds(t *testing.T) {
 	stack.Must(t, err)
 	var added struct{ SidecarContainers, Volumes, Env []any }
 	stack.Must(t, json.Unmarshal([]byte(toJSON(t, repo)), &added))
-	if len(added.SidecarContainers) != 1 || len(added.Volumes) != 1 {
+	if len(added.SidecarContainers) != 1 || len(added.Volumes) != 2 {
 		t.Fatalf("the patch adds %v", added)
 	}
-	wantAll(t, toJSON(t, podSpec(t, install(t, "v3"))), toJSON(t, added.SidecarContainers[0]), toJSON(t, added.Volumes[0]))
+	wantAll(t, toJSON(t, podSpec(t, install(t, "v3"))), toJSON(t, added.SidecarContainers[0]), toJSON(t, added.Volumes[0]), toJSON(t, added.Volumes[1]))
 	wantAll(t, toJSON(t, added.Env), `{"name":"ARGOCD_REPO_SERVER_PLUGIN_TAR_EXCLUSIONS","value":".git/*"}`)
 }
 

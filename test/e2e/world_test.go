@@ -77,7 +77,8 @@ func (w *world) runInit(t *testing.T, version stack.Version, dir string, flags .
 // addServices commits testdata/services, in which web calls cart, ledger and search, and returns its path.
 func (w *world) addServices(t *testing.T) string {
 	stack.Must(t, os.CopyFS(filepath.Join(w.shop.Dir, "services"), os.DirFS("testdata/services")))
-	w.shop.Commit(nil)
+	// init gives the commit's tag only to images that the repository builds.
+	w.shop.Commit(map[string]string{"web/Dockerfile": "", "cart/Dockerfile": "", "ledger/Dockerfile": "", "search/Dockerfile": ""})
 	return "services"
 }
 

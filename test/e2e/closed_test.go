@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -102,6 +103,8 @@ func TestPodsOfAPreviewAreClosedIn(t *testing.T) {
 		w := newRealWorld(t, node)
 		const named = "          - {name: allow, array: [rates.shared.svc]}\n          - {name: keep, array: [Job/migrate]}\n"
 		set := w.runInit(t, "v3", podsOverlay, "--domain", "preview.example.test", "--baseline", "staging")
+		// The preview is to keep production's password and address, so it does without what init supplies.
+		set = regexp.MustCompile(`(?m)^ +- name: (services|set|setup|generateMissing)\n( {12}.*\n)+`).ReplaceAllString(set, "")
 		w.Apply(t, strings.Replace(set, "          parameters:\n", "          parameters:\n"+named, 1))
 		w.checkDatabaseIsOutOfReach(t)
 		w.checkMissingImageHoldsNothing(t)

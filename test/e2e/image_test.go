@@ -16,7 +16,7 @@ const image = "localhost/kustomize-preview:"
 func TestImageHoldsWhatItPromises(t *testing.T) {
 	for target, script := range map[string]string{
 		"default": "git --version && ssh -V && test -s /etc/ssl/certs/ca-certificates.crt -a -s /home/argocd/cmp-server/config/plugin.yaml && ! command -v helm python3",
-		"tools":   "python3 -c 'import yaml'",
+		"tools":   "python3 -c 'import yaml; print(yaml.__version__)'",
 	} {
 		out := stack.Run(t, "", "podman", "run", "--rm", "--network", "none", "--entrypoint", "sh", image+target, "-ec",
 			script+" && id -u && kustomize-preview version && (ldd /usr/local/bin/kustomize-preview 2>&1 || true)")

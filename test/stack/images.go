@@ -57,6 +57,9 @@ func (n *Node) ImportImage(t T, image Image) {
 		link, err := os.Readlink(filepath.Join(os.Getenv("TOOLS"), "bin", name))
 		Must(t, err)
 		prefix := filepath.Dir(filepath.Dir(link))
+		if strings.HasPrefix(prefix, "/tmp/") {
+			t.Fatalf("a pod's own /tmp would hide %s; set TOOLS to a directory elsewhere", prefix)
+		}
 		// The link may be to a script, and the installation has more programs.
 		programs, err := filepath.Glob(prefix + "/*bin/*")
 		Must(t, err)

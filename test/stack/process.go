@@ -79,10 +79,15 @@ func isolate() error {
 	return cmd.Run()
 }
 
-// Root returns the repository's top directory.
+// Root returns the repository's top directory, which is above the working one.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+	dir, _ := os.Getwd() // With none, the first file that is read gives the error.
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "hack", "tools.sh")); err == nil {
+			break
+		}
+	}
+	return dir
 }
 
 // Binary returns what make build wrote.

@@ -6,6 +6,7 @@ spec:
   template:
     metadata: {labels: {app: search}}
     spec:
+      terminationGracePeriodSeconds: 1
       containers:
       - name: search
         image: images.example.test/acme/shop:1
@@ -22,6 +23,7 @@ spec:
   template:
     metadata: {labels: {app: cart}}
     spec:
+      terminationGracePeriodSeconds: 1
       containers:
       - name: cart
         image: images.example.test/acme/shop:1

@@ -9,6 +9,7 @@ spec:
     metadata: {labels: {app: web}}
     spec:
       volumes: [{name: pages, configMap: {name: pages, defaultMode: 0755}}]
+      terminationGracePeriodSeconds: 1
       containers:
       - name: web
         image: images.example.test/acme/shop:1

@@ -1,7 +1,6 @@
 version: "2"
 run:
   build-tags: [tools]
-  timeout: 15m
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gochecknoglobals, gochecknoinits, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]

@@ -15,7 +15,7 @@ export CGO_ENABLED := 0
 # Tools on PATH win over those that hack/tools.sh installs.
 export PATH := $(PATH):$(TOOLS)/bin
 
-.PHONY: build test lint vulncheck generate e2e pods-test image-test tilt-test soak soak-race cover fuzz bench image dist sbom bin/tilt
+.PHONY: build test lint lint-tools vulncheck generate e2e pods-test image-test tilt-test soak soak-race cover fuzz bench image dist sbom bin/tilt
 
 build:
 	$(GO_BUILD) -o $(BINARY) ./cmd/kustomize-preview
@@ -23,8 +23,10 @@ build:
 test:
 	go test -count=1 ./...
 
-lint:
+lint-tools:
 	hack/tools.sh golangci-lint shellcheck actionlint ruff mypy
+
+lint: lint-tools
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	for module in $(MODULES); do \
 	  (cd $$module && go mod tidy -diff && go vet -tags tools ./... && golangci-lint run --config "$(CURDIR)/.golangci.yml"); \

@@ -277,9 +277,9 @@ func (g *guesser) askForType(gr *group) {
 		Comment: fmt.Sprintf("Nothing says whether %s is %s. Choose, and uncomment its lines in set too:", g.describe(first), strings.Join(types, " or ")),
 		Key:     name, Value: "{type: " + types[0] + "}", IsQuestion: true,
 	})
-	field := func(part string) string { return "${services." + name + "." + part + "}" }
+	likely := &server{name: name, kind: kindNamed(types[0])}
 	for _, s := range gr.settings {
-		if value, has := valueFor(s, gr, login{field("host"), field("port"), field("user"), field("password"), field("database"), field("url")}, kindNamed(types[0])); has {
+		if value, has := valueFor(s, gr, likely.fields(), likely.kind); has {
 			g.ask(s, value, "With the service "+name+":")
 		}
 	}
